@@ -1,5 +1,7 @@
 //! Skel's CPU backend: Rayon and SIMD loops.
 //!
+//! This crate has no stable interface: depend on `skel-rs`.
+//!
 //! A fused chain arrives as a [`Reader`] and a [`Writer`]. A map is one loop from the one to the
 //! other. Every other skeleton sees them through [`Input`] and [`Output`], a cache-sized piece at
 //! a time, so that it is compiled once for each operator and not once for each chain.

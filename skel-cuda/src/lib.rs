@@ -1,5 +1,7 @@
 //! Skel's CUDA device.
 //!
+//! This crate has no stable interface: depend on `skel-rs`.
+//!
 //! Nothing is linked: the driver and NVRTC are found when the program runs. If `SKEL_NVRTC` names
 //! a file or a folder, NVRTC is sought only there. Otherwise it is sought on the loader's path, in
 //! `CUDA_HOME`, `CUDA_PATH` and `/usr/local/cuda`, and in `VIRTUAL_ENV` and `CONDA_PREFIX`, their

@@ -1,5 +1,7 @@
 //! Skel's kernels and launch plans, written once for CUDA and OpenCL.
 //!
+//! This crate has no stable interface: depend on `skel-rs`.
+//!
 //! A fused chain arrives as [`Chain`]s: plain data, cheap to build on every run. A plan in `plan/`
 //! picks a template from `kernels/` and its tile sizes, and plugs the chains into it. Only if that
 //! combination is new are the user functions staged, and `c/` writes the kernel's source.

@@ -1,5 +1,7 @@
 //! Skel's procedural macros.
 //!
+//! This crate has no stable interface: depend on `skel-rs`.
+//!
 //! A body goes through `captures` (closures only) and `desugar`, and is then emitted twice: by
 //! `native` for the CPU, and by `staged`, which also rejects what a device cannot run. Neither
 //! knows a type. rustc infers them, alike in both.

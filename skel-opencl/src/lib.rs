@@ -1,5 +1,7 @@
 //! Skel's OpenCL device.
 //!
+//! This crate has no stable interface: depend on `skel-rs`.
+//!
 //! On Linux the `loader` feature finds libOpenCL when the program runs, so that it builds and
 //! starts without it. The feature supplies the calls that `ocl` makes for OpenCL 1.2: a program
 //! that makes others must turn it off, and link the library.
