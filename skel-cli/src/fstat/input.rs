@@ -96,7 +96,7 @@ pub fn read(files: &Files, templates: &Templates) -> Result<Problem> {
     let (earth, sun) = (Ephemeris::open(&files.earth)?, Ephemeris::open(&files.sun)?);
     let bar = report::progress("checking SFT files", files.sfts.len());
     let sfts = bar.wrap_iter(files.sfts.iter()).map(SftFile::open).collect::<Result<_, _>>()?;
-    let data = Observation { sfts, earth, sun };
+    let data = Observation::new(sfts, earth, sun);
 
     let grid = Grid { step: templates.dfreq, bins: templates.bins };
     let band = files.band.map_or_else(|| Band::covering(bank.iter(), grid, &data), Ok)?;

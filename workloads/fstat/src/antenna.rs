@@ -20,6 +20,7 @@ pub struct Amplitudes {
 
 /// The weighted sums, over SFTs, of products of the antenna patterns.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Antenna {
     /// A = Σ w a².
     pub a: f64,

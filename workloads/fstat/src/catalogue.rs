@@ -10,6 +10,7 @@ use crate::{Ephemeris, Error, Gps, Result, SftFile};
 
 /// All that a search reads.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Observation {
     /// The SFTs of every detector, in any order.
     pub sfts: Vec<SftFile>,
@@ -17,6 +18,13 @@ pub struct Observation {
     pub earth: Ephemeris,
     /// Where the Sun is.
     pub sun: Ephemeris,
+}
+
+impl Observation {
+    /// Puts the files together. A [`Search`](crate::Search) checks that they fit each other.
+    pub fn new(sfts: Vec<SftFile>, earth: Ephemeris, sun: Ephemeris) -> Self {
+        Self { sfts, earth, sun }
+    }
 }
 
 pub(crate) struct Catalogue<'a> {

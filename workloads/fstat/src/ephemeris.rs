@@ -51,6 +51,9 @@ impl Ephemeris {
     }
 
     /// Like [`open`](Self::open), for a file that is in memory. Errors call it `name`.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open).
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
         let text = if bytes.starts_with(b"\x1f\x8b") {
             read_all(MultiGzDecoder::new(bytes)).map_err(|why| format!("cannot unpack it: {why}"))
@@ -74,6 +77,9 @@ impl Ephemeris {
     }
 
     /// Writes a table that reads back exactly, as to keep a simulated one.
+    ///
+    /// # Errors
+    /// If `out` fails.
     pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {
         writeln!(out, "{} {} {}", self.records[0][0], self.step, self.records.len())?;
         for [time, vectors @ ..] in &self.records {

@@ -8,6 +8,7 @@ use crate::Band;
 pub enum Error {
     /// A file cannot be read, is damaged, or lacks what is asked of it.
     #[error("{name}: {cause}")]
+    #[non_exhaustive]
     File {
         /// Its path, or the name given with its bytes.
         name: String,
@@ -21,6 +22,7 @@ pub enum Error {
     #[error(
         "the template leaves the band {band}: with spindown and Doppler shift it needs {needed}"
     )]
+    #[non_exhaustive]
     OutOfBand {
         /// The frequencies that its bins pass through.
         needed: Band,

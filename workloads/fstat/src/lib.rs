@@ -23,6 +23,8 @@
 //! # Ok::<(), skel_fstat::Error>(())
 //! ```
 
+#![warn(missing_debug_implementations, clippy::missing_errors_doc)]
+
 mod antenna;
 mod band;
 mod barycentre;

@@ -17,6 +17,7 @@ const TAPS: usize = 2 * REACH + 1;
 ///
 /// It is heterodyned, and its odd samples are negated, which moves the band to the middle of a
 /// transform.
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Resampled {
     /// y_a, the series times the antenna pattern a and the root of each SFT's weight.

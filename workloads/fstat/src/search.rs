@@ -1,5 +1,7 @@
 //! Runs the stages in order, and keeps what the next template can reuse.
 
+use std::fmt;
+
 use skel::prelude::*;
 
 use crate::antenna::network;
@@ -228,5 +230,16 @@ impl Search {
         self.timing.sky_positions += 1;
         self.sky = Some(sky);
         Ok(())
+    }
+}
+
+impl fmt::Debug for Search {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Search")
+            .field("detectors", &self.detectors().collect::<Vec<_>>())
+            .field("band", &self.band)
+            .field("grid", &self.transform.grid)
+            .field("backend", &self.backend)
+            .finish_non_exhaustive()
     }
 }

@@ -7,9 +7,7 @@ use crate::search::Detector;
 use crate::{Amplitudes, Antenna, Error, Resampled, Result, Search};
 
 /// What [`Search::compute`] found. Its arrays stay on the device until they are read.
-///
-/// The methods that take a detector's name fail if the search has none of that name.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Statistic<'a>(pub(crate) &'a Search);
 
 impl<'a> Statistic<'a> {
@@ -19,6 +17,9 @@ impl<'a> Statistic<'a> {
     }
 
     /// 2F of one detector.
+    ///
+    /// # Errors
+    /// If the search has no such detector, or the backend fails.
     pub fn two_f_of(self, detector: &str) -> Result<Vector<f32>> {
         let two_f = self.antenna_of(detector)?.two_f(self.amplitudes_of(detector)?);
         Ok(two_f.run(&self.0.backend)?)
@@ -30,6 +31,9 @@ impl<'a> Statistic<'a> {
     }
 
     /// F_a and F_b of one detector.
+    ///
+    /// # Errors
+    /// If the search has no such detector.
     pub fn amplitudes_of(self, detector: &str) -> Result<View<'a, Amplitudes, 1>> {
         Ok(self.0.amplitudes.index_axis(0, self.row(detector)?))
     }
@@ -40,11 +44,17 @@ impl<'a> Statistic<'a> {
     }
 
     /// A, B and C of one detector.
+    ///
+    /// # Errors
+    /// If the search has no such detector.
     pub fn antenna_of(self, detector: &str) -> Result<Antenna> {
         Ok(self.0.detectors[self.row(detector)?].antenna)
     }
 
     /// The series of one detector, at the barycentre.
+    ///
+    /// # Errors
+    /// If the search has no such detector.
     pub fn resampled(self, detector: &str) -> Result<&'a Resampled> {
         Ok(&self.0.detectors[self.row(detector)?].resampled)
     }

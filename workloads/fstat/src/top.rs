@@ -6,6 +6,7 @@ use crate::Result;
 
 /// One bin of one template.
 #[derive(Clone, Copy, Debug, PartialEq, Element)]
+#[non_exhaustive]
 pub struct Candidate {
     /// The number under which the template was offered.
     pub template: usize,
@@ -17,6 +18,11 @@ pub struct Candidate {
 
 #[skel::func]
 impl Candidate {
+    /// A candidate from elsewhere, as from an earlier search's file.
+    pub fn new(template: usize, bin: usize, two_f: f32) -> Self {
+        Self { template, bin, two_f }
+    }
+
     /// Ties go to the earlier, so a list does not depend on the order of the offers.
     fn outranks(self, other: Self) -> bool {
         if self.two_f != other.two_f {
@@ -30,7 +36,7 @@ impl Candidate {
 }
 
 /// The candidates with the greatest 2F so far. To merge two lists, [`extend`](Extend::extend) one.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TopList {
     len: usize,
     /// Loudest first.

@@ -13,7 +13,7 @@ const REACH: usize = 4;
 const BLOCK: usize = 128;
 
 /// Which position to report when several are equally good.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Tie {
     /// The earliest, as ReMAS does.

@@ -12,6 +12,7 @@ pub enum Error {
     NotMidi,
     /// The file ends before its last track does.
     #[error("the MIDI file is cut short: it has {len} bytes, and needs at least {needed}")]
+    #[non_exhaustive]
     CutShort {
         /// The bytes that it has.
         len: usize,
@@ -20,7 +21,7 @@ pub enum Error {
     },
     /// The file is damaged, or of a kind that is no single score.
     #[error("the MIDI file cannot be read: {0}")]
-    BadMidi(&'static str),
+    BadMidi(String),
     /// Nothing in the score sounds.
     #[error("the score has no notes (drums and notes of no length do not count)")]
     NoNotes,
@@ -29,6 +30,7 @@ pub enum Error {
     BadNote(Note),
     /// The score is longer than any performance.
     #[error("the score is too long: it lasts {hours:.1} hours, and the limit is {MAX_HOURS}")]
+    #[non_exhaustive]
     TooLong {
         /// From its first onset to its last release.
         hours: f64,
@@ -38,6 +40,7 @@ pub enum Error {
     BadTemplates(String),
     /// The order of the divergence is not finite, or its powers would not be.
     #[error("beta is {beta}, but in {real} it must lie between {least:.1} and {greatest:.1}")]
+    #[non_exhaustive]
     BadBeta {
         /// What was asked for.
         beta: f64,

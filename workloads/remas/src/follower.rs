@@ -1,5 +1,7 @@
 //! The stages in a row, fed a hop at a time.
 
+use std::fmt;
+
 use skel::prelude::*;
 
 use crate::alignment::Alignment;
@@ -21,9 +23,9 @@ pub struct Position {
 }
 
 /// What each stage made of the latest frame. The last two wait for the first note.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Stages<'a, T> {
+pub struct Stages<'a, T: Float> {
     /// The magnitude of each band.
     pub bands: View<'a, T, 1>,
     /// The divergence from those to each template.
@@ -154,5 +156,15 @@ impl<T: Float> Follower<T> {
             score_seconds: self.first_onset + seconds(index as f64 - 1.0),
             index,
         }
+    }
+}
+
+impl<T> fmt::Debug for Follower<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Follower")
+            .field("backend", &self.backend)
+            .field("tie", &self.tie)
+            .field("hops", &self.hops)
+            .finish_non_exhaustive()
     }
 }

@@ -5,7 +5,7 @@
 //! ```
 //! use skel_remas::{Follower, Note, SAMPLE_RATE, Score};
 //!
-//! let score = Score::from_notes(&[Note { on: 0.0, off: 1.0, pitch: 69 }])?;
+//! let score = Score::from_notes(&[Note::new(0.0, 1.0, 69)])?;
 //! let mut follower = Follower::<f32>::new(&score, 1.5, &skel::Backend::auto()?)?;
 //!
 //! let step = 440.0 * std::f32::consts::TAU / SAMPLE_RATE as f32;
@@ -14,6 +14,8 @@
 //! assert!(positions.last().is_some_and(|it| it.score_seconds < 0.2));
 //! # Ok::<(), skel_remas::Error>(())
 //! ```
+
+#![warn(missing_debug_implementations, clippy::missing_errors_doc)]
 
 mod alignment;
 mod distortion;

@@ -11,10 +11,10 @@ const DRUMS: u8 = 9;
 const DEFAULT_TEMPO: u32 = 500_000;
 
 pub fn notes(bytes: &[u8]) -> Result<Vec<Note>, Error> {
-    let file =
-        Smf::parse(whole_chunks(bytes)?).map_err(|why| Error::BadMidi(why.kind().message()))?;
+    let file = Smf::parse(whole_chunks(bytes)?)
+        .map_err(|why| Error::BadMidi(why.kind().message().into()))?;
     if file.header.format == Format::Sequential {
-        return Err(Error::BadMidi("it is of format 2, which holds separate pieces"));
+        return Err(Error::BadMidi("it is of format 2, which holds separate pieces".into()));
     }
     let (clock, mut notes) = (Clock::of(&file)?, Vec::new());
     for track in &file.tracks {
@@ -50,7 +50,7 @@ fn whole_chunks(bytes: &[u8]) -> Result<&[u8], Error> {
     let header = up_to(14)?;
     // The parser negates this byte, which overflows.
     if header[12] == 0x80 {
-        return Err(Error::BadMidi("invalid smpte fps"));
+        return Err(Error::BadMidi("invalid smpte fps".into()));
     }
     let (mut tracks, mut end) = (u16::from_be_bytes([header[10], header[11]]), 0);
     while end == 0 || tracks > 0 {
@@ -101,7 +101,7 @@ impl Clock {
             }
         };
         if units_per_second == 0.0 {
-            return Err(Error::BadMidi("its header gives no ticks to a beat or a frame"));
+            return Err(Error::BadMidi("its header gives no ticks to a beat or a frame".into()));
         }
         let mut tempos = vec![Tempo { from_tick: 0, units_before: 0, units_per_tick }];
         for (from_tick, units_per_tick) in changes {

@@ -10,6 +10,7 @@ pub(crate) const MAX_HOURS: f64 = 24.0;
 
 /// One note of a score.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Note {
     /// When it starts, in seconds.
     pub on: f64,
@@ -17,6 +18,13 @@ pub struct Note {
     pub off: f64,
     /// Its MIDI pitch: 69 is the A at 440 Hz.
     pub pitch: u8,
+}
+
+impl Note {
+    /// A note that sounds from `on` to `off`. [`Score::from_notes`] checks it.
+    pub const fn new(on: f64, off: f64, pitch: u8) -> Self {
+        Self { on, off, pitch }
+    }
 }
 
 /// A compiled score: a template for each distinct chord, and a position for each [`HOP`].

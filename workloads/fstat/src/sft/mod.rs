@@ -42,6 +42,9 @@ impl SftFile {
     }
 
     /// Like [`open`](Self::open), for a file that is in memory. Errors call it `name`.
+    ///
+    /// # Errors
+    /// As [`open`](Self::open).
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self> {
         let catalogue = Catalogue::scan(&*bytes, None).map_err(|why| failure(name, why))?;
         Ok(Self { name: name.into(), store: Store::Memory(bytes), catalogue })
@@ -107,6 +110,9 @@ impl SftFile {
     }
 
     /// Writes the file's bytes, as to keep a simulated one.
+    ///
+    /// # Errors
+    /// If `out` fails, or the file has changed since it was opened.
     pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {
         io::copy(&mut self.store.stream()?, &mut out).map(drop)
     }

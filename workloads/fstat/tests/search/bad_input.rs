@@ -54,7 +54,8 @@ fn sfts_that_lack_the_band_are_named() {
 
 #[test]
 fn a_time_outside_the_ephemeris_names_it() {
-    let late = Observation { sfts: data(|it| it.start += 86_400).sfts, ..data(|_| ()) };
+    let mut late = data(|_| ());
+    late.sfts = data(|it| it.start += 86_400).sfts;
     assert_says(search(&late), &["model Earth", "1400087300"]);
 }
 

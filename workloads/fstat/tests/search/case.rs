@@ -24,11 +24,11 @@ impl Case {
         };
         let sfts = list(&params["sft_files"]).map(|name| SftFile::open(path(name)));
         Ok(Self {
-            data: Observation {
-                sfts: sfts.collect::<Result<_>>()?,
-                earth: Ephemeris::open(path(&params["earth_ephemeris"]))?,
-                sun: Ephemeris::open(path(&params["sun_ephemeris"]))?,
-            },
+            data: Observation::new(
+                sfts.collect::<Result<_>>()?,
+                Ephemeris::open(path(&params["earth_ephemeris"]))?,
+                Ephemeris::open(path(&params["sun_ephemeris"]))?,
+            ),
             band: Band {
                 low: number(&params["f_cover_min"]),
                 high: number(&params["f_cover_max"]),

@@ -10,11 +10,8 @@ fn it_holds_the_loudest_whatever_the_order_of_the_offers() -> Result<()> {
     // Few distinct values, so that there are ties.
     let two_f = |template: usize| seeded(template as u64, 300, |bits| (bits % 200) as f32);
     let candidates = |template| {
-        two_f(template).into_iter().enumerate().map(move |(bin, two_f)| Candidate {
-            template,
-            bin,
-            two_f,
-        })
+        let bins = two_f(template).into_iter().enumerate();
+        bins.map(move |(bin, two_f)| Candidate::new(template, bin, two_f))
     };
     let mut all: Vec<_> = (0..4).flat_map(candidates).collect();
     all.sort_by(|a, b| b.two_f.total_cmp(&a.two_f));

@@ -13,7 +13,7 @@ const STEP: f64 = 0.25;
 /// Four seconds of a melody over a bass.
 pub fn notes() -> Vec<Note> {
     let voice = |pitches: &'static [u8], len: f64| {
-        let note = move |(n, &pitch)| Note { on: n as f64 * len, off: (n + 1) as f64 * len, pitch };
+        let note = move |(n, &pitch)| Note::new(n as f64 * len, (n + 1) as f64 * len, pitch);
         pitches.iter().enumerate().map(note)
     };
     voice(&MELODY, STEP).chain(voice(&BASS, 4.0 * STEP)).collect()
@@ -29,7 +29,7 @@ pub fn samples() -> Vec<f32> {
     let rate = f64::from(SAMPLE_RATE);
     let sample = |score_seconds| (played_at(score_seconds) * rate) as usize;
     let (mut sound, mut rng) = (vec![0.0; sample(4.0)], Rng::new(5, 0));
-    for Note { on, off, pitch } in notes() {
+    for Note { on, off, pitch, .. } in notes() {
         let hertz = 441.0 * ((f64::from(pitch) - 69.0) / 12.0).exp2();
         for (n, x) in sound[sample(on)..sample(off)].iter_mut().enumerate() {
             let t = n as f64 / rate;

@@ -18,8 +18,7 @@ const NOTES: &[u8] =
 const SLOWER: &[u8] = &[0x81, 22, 0xff, 0x51, 3, 0x0f, 0x42, 0x40];
 
 fn two_notes([first, second, end]: [f64; 3]) -> Score {
-    let notes =
-        [Note { on: second, off: end, pitch: 64 }, Note { on: first, off: second, pitch: 60 }];
+    let notes = [Note::new(second, end, 64), Note::new(first, second, 60)];
     Score::from_notes(&notes).unwrap()
 }
 
@@ -38,7 +37,7 @@ fn ticks_become_seconds_by_the_tempo_map_or_the_time_code() {
 
 #[test]
 fn a_chord_that_returns_keeps_its_template() {
-    let note = |on, off, pitch| Note { on, off, pitch };
+    let note = Note::new;
     let notes = [note(1.0, 1.05, 60), note(1.02, 1.03, 67), note(1.0, 1.01, 60), note(0.0, 0.0, 9)];
     let score = Score::from_notes(&notes).unwrap();
     assert_eq!((score.base(), score.first_onset()), (&[0, 1, 1, 2, 1, 0][..], 1.0));
@@ -78,9 +77,9 @@ fn bad_notes_and_templates_are_refused() {
     for (on, off, pitch) in
         [(f64::NAN, 1.0, 60), (0.0, f64::INFINITY, 60), (1.0, 0.0, 60), (0.0, 1.0, 128)]
     {
-        assert!(matches!(Score::from_notes(&[Note { on, off, pitch }]), Err(Error::BadNote(_))));
+        assert!(matches!(Score::from_notes(&[Note::new(on, off, pitch)]), Err(Error::BadNote(_))));
     }
-    let unheard = Note { on: 0.0, off: 1e-9, pitch: 60 };
+    let unheard = Note::new(0.0, 1e-9, 60);
     assert!(matches!(Score::from_notes(&[unheard]), Err(Error::NoNotes)));
 
     let flat = [0.1; BANDS];
