@@ -15,6 +15,8 @@
 //! happens. Start at [`Source`] for what reads an array, at [`Target`] for what changes one, and at
 //! [`f!`] for the functions that both take.
 
+#![warn(clippy::missing_errors_doc)]
+
 // The macros name everything through `::skel::__private`, here too.
 extern crate self as skel;
 

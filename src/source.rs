@@ -37,6 +37,7 @@ macro_rules! extremum {
     message = "`{Self}` is not a source of rank {N}",
     note = "borrow an array, as in `&x`; for a slice, write `View::from(slice)`"
 )]
+#[must_use = "a skeleton does nothing until it is run"]
 pub trait Source<const N: usize>: Copy + Send + Sync {
     /// The type of its items.
     type Item: Element;
@@ -125,6 +126,14 @@ pub trait Source<const N: usize>: Copy + Send + Sync {
     }
 
     /// Gives `(position, item)`.
+    ///
+    /// ```
+    /// # use skel::prelude::*;
+    /// # let backend = Backend::auto()?;
+    /// let x = Vector::from(vec![7, 9]);
+    /// assert_eq!(x.enumerate().run(&backend)?.read()?, [([0], 7), ([1], 9)]);
+    /// # Ok::<(), skel::Error>(())
+    /// ```
     fn enumerate(self) -> impl Source<N, Item = ([usize; N], Self::Item)> {
         // If there is no shape, the zip reports why.
         self.zip(indices(self.shape().unwrap_or([0; N]))).map(f!(|(item, at)| (at, item)))
@@ -150,6 +159,15 @@ pub trait Source<const N: usize>: Copy + Send + Sync {
     }
 
     /// Adds the items. Integers wrap.
+    ///
+    /// ```
+    /// # use skel::prelude::*;
+    /// # let backend = Backend::auto()?;
+    /// let m = Matrix::from([[1, 2], [3, 4]]);
+    /// assert_eq!(m.sum().run(&backend)?.get()?, 10);
+    /// assert_eq!(m.sum().along(1).run(&backend)?.read()?, [3, 7]);
+    /// # Ok::<(), skel::Error>(())
+    /// ```
     fn sum(self) -> stock!()
     where
         Self::Item: Arithmetic,
@@ -323,6 +341,15 @@ pub trait Source<const N: usize>: Copy + Send + Sync {
     }
 
     /// Convolves along each axis in turn, with a filter for each, as SciPy's `convolve1d` does.
+    ///
+    /// ```
+    /// # use skel::prelude::*;
+    /// # let backend = Backend::auto()?;
+    /// let (m, ones) = (Matrix::from([[1, 2, 3], [4, 5, 6]]), Vector::from([1, 1]));
+    /// let sums = m.convolve_separable([&ones, &ones], Edge::Valid).run(&backend)?;
+    /// assert_eq!(sums.read()?, [12, 16]);
+    /// # Ok::<(), skel::Error>(())
+    /// ```
     fn convolve_separable<W>(
         self,
         filters: [W; N],
@@ -336,6 +363,14 @@ pub trait Source<const N: usize>: Copy + Send + Sync {
     }
 
     /// The mean of the `size` items around each, as SciPy's `uniform_filter` gives it.
+    ///
+    /// ```
+    /// # use skel::prelude::*;
+    /// # let backend = Backend::auto()?;
+    /// let x = Vector::from(vec![3.0_f32, 6.0, 0.0]);
+    /// assert_eq!(x.box_mean([3], Edge::Clamp).run(&backend)?.read()?, [4.0, 3.0, 2.0]);
+    /// # Ok::<(), skel::Error>(())
+    /// ```
     fn box_mean(
         self,
         size: [usize; N],
@@ -437,8 +472,10 @@ pub trait Source<const N: usize>: Copy + Send + Sync {
     const IS_POINTWISE: bool = true;
 
     /// Adds what computing it takes to `demand`. A source that exists only inside a run need not.
+    ///
+    /// It has no default, and users cannot name `Demand`: that seals the trait.
     #[doc(hidden)]
-    fn weigh(&self, _: &mut Demand) {}
+    fn weigh(&self, demand: &mut Demand);
 
     /// Readies it for the CPU to pull items from.
     #[doc(hidden)]

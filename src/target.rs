@@ -33,6 +33,15 @@ pub trait Target<const N: usize>: Sized {
     }
 
     /// Replaces each item by `function(item, other)`, with the item of `source` at its position.
+    ///
+    /// ```
+    /// # use skel::prelude::*;
+    /// # let backend = Backend::auto()?;
+    /// let (x, mut y) = (Vector::from(vec![1, 2]), Vector::from(vec![10, 20]));
+    /// y.update_with(&x, f!(|y, x| y - x)).run(&backend)?;
+    /// assert_eq!(y.read()?, [9, 18]);
+    /// # Ok::<(), skel::Error>(())
+    /// ```
     fn update_with<S: Source<N>, F>(self, source: S, function: F) -> Update<Self, Combined<S, F>, N>
     where
         F: Func<(Self::Item, S::Item), Self::Item>,
@@ -94,6 +103,15 @@ pub trait Target<const N: usize>: Sized {
     }
 
     /// As [`Source::sort_by`], with the results in place of the items.
+    ///
+    /// ```
+    /// # use skel::prelude::*;
+    /// # let backend = Backend::auto()?;
+    /// let mut x = Vector::from(vec![2, 3, 1]);
+    /// x.sort_in_place_by(f!(|a, b| a > b)).run(&backend)?;
+    /// assert_eq!(x.read()?, [3, 2, 1]);
+    /// # Ok::<(), skel::Error>(())
+    /// ```
     fn sort_in_place_by<F>(self, less: F) -> Update<Self, Sorted<F>, N>
     where
         F: Func<(Self::Item, Self::Item), bool>,
@@ -102,6 +120,15 @@ pub trait Target<const N: usize>: Sized {
     }
 
     /// As [`Source::scan`], with the results in place of the items.
+    ///
+    /// ```
+    /// # use skel::prelude::*;
+    /// # let backend = Backend::auto()?;
+    /// let mut x = Vector::from(vec![1, 2, 3]);
+    /// x.scan_in_place(0, f!(|a, b| a + b)).run(&backend)?;
+    /// assert_eq!(x.read()?, [1, 3, 6]);
+    /// # Ok::<(), skel::Error>(())
+    /// ```
     fn scan_in_place<F>(
         self,
         identity: Self::Item,

@@ -7,6 +7,8 @@ use std::sync::Arc;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why something failed. It prints as a sentence that names the cause.
+///
+/// The wording may change in any release, so react to its [`kind`](Self::kind).
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error {
     kind: ErrorKind,
@@ -32,7 +34,7 @@ pub enum ErrorKind {
     /// The driver or the kernel compiler reported a failure.
     Device,
     /// Another process of a distributed program has failed or left, or is making another call.
-    Rank,
+    Cluster,
 }
 
 impl Error {

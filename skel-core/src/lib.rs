@@ -1,5 +1,7 @@
 //! Skel's elements, errors, typed IR and device interface.
 //!
+//! This crate has no stable interface: depend on `skel-rs`.
+//!
 //! A user function exists twice. Its native body runs on the CPU. Its staged body runs once, over
 //! [`Sym`](stage::Sym) values, and records the [`ir`] that becomes a kernel. [`lang`] holds what
 //! both bodies call.
@@ -8,6 +10,7 @@
 extern crate self as skel;
 
 pub mod counters;
+mod debug;
 pub mod device;
 mod edge;
 mod element;

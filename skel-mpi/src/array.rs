@@ -126,6 +126,13 @@ impl<T: Element, const N: usize> Array<T, N> {
     }
 }
 
+/// Clones this rank's block, as [`skel::Array`] does. No other rank takes part.
+impl<T: Element, const N: usize> Clone for Array<T, N> {
+    fn clone(&self) -> Self {
+        Self { local: self.local.clone(), split: self.split.clone(), rank: self.rank }
+    }
+}
+
 impl<T: Element, const N: usize> std::fmt::Debug for Array<T, N> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Array").field("shape", &self.shape()).field("rows", &self.rows()).finish()

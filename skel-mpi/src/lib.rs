@@ -20,6 +20,8 @@
 //! Whatever takes the cluster is *collective*: every rank must call it, in the same order. If it
 //! fails on one rank, it fails on all.
 
+#![warn(clippy::missing_errors_doc)]
+
 mod array;
 mod cluster;
 mod halo;
@@ -44,6 +46,16 @@ pub use scan::Scan;
 pub use source::Source;
 pub use target::{Target, Update};
 pub use view::{Section, View, ViewMut};
+
+skel_core::debug_by_name! {
+    MapOverlap<S, T, W; N>,
+    Reduce<S, O; N>,
+    Scan<S, T, F>,
+    Section<'_, T; N, M>,
+    Update<D, S, F; N>,
+    View<'_, T; N>,
+    ViewMut<'_, T; N>,
+}
 
 /// All that most programs need, in place of Skel's own prelude.
 pub mod prelude {

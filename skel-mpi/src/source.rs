@@ -40,6 +40,7 @@ macro_rules! stock {
     message = "`{Self}` is not a distributed source of rank {N}",
     note = "borrow a `skel_mpi::Array`, as in `&x`"
 )]
+#[must_use = "a skeleton does nothing until it is run"]
 pub trait Source<const N: usize>: Copy {
     /// The type of its items.
     type Item: Element;

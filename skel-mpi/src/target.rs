@@ -10,7 +10,10 @@ use crate::{Array, Cluster, Source, ViewMut, indices};
     message = "`{Self}` is not a distributed target of rank {N}",
     note = "borrow a `skel_mpi::Array` mutably, as in `&mut y`"
 )]
-pub trait Target<const N: usize>: Sized + Open<N> {
+pub trait Target<const N: usize>: Sized + Sealed {
+    /// The type of its items.
+    type Item: Element;
+
     /// Replaces each item by `function(item)`.
     #[allow(clippy::type_complexity)]
     fn update(
@@ -34,19 +37,17 @@ pub trait Target<const N: usize>: Sized + Open<N> {
     {
         Update { target: self, source, function }
     }
-}
 
-/// The part of [`Target`] that nobody else can name.
-pub trait Open<const N: usize> {
-    /// The type of its items.
-    type Item: Element;
-
+    #[doc(hidden)]
     fn open(&mut self) -> ViewMut<'_, Self::Item, N>;
 }
 
-impl<D: Open<N>, const N: usize> Target<N> for D {}
+pub trait Sealed {}
 
-impl<T: Element, const N: usize> Open<N> for &mut Array<T, N> {
+impl<T, const N: usize> Sealed for &mut Array<T, N> {}
+impl<T, const N: usize> Sealed for ViewMut<'_, T, N> {}
+
+impl<T: Element, const N: usize> Target<N> for &mut Array<T, N> {
     type Item = T;
 
     fn open(&mut self) -> ViewMut<'_, T, N> {
@@ -54,7 +55,7 @@ impl<T: Element, const N: usize> Open<N> for &mut Array<T, N> {
     }
 }
 
-impl<T: Element, const N: usize> Open<N> for ViewMut<'_, T, N> {
+impl<T: Element, const N: usize> Target<N> for ViewMut<'_, T, N> {
     type Item = T;
 
     fn open(&mut self) -> ViewMut<'_, T, N> {

@@ -11,12 +11,15 @@ use crate::split::{Split, inside};
 use crate::{Array, Cluster, Source};
 
 /// A box of an [`Array`], to read.
+#[must_use]
 pub struct View<'a, T, const N: usize>(&'a Array<T, N>, Ranges<N>);
 
 /// A box of an [`Array`], to write.
+#[must_use]
 pub struct ViewMut<'a, T, const N: usize>(pub(crate) &'a mut Array<T, N>, pub(crate) Ranges<N>);
 
 /// The items at one index of an axis, which has the other `M` axes. See [`Array::index_axis`].
+#[derive(Clone, Copy)]
 #[must_use = "a skeleton does nothing until it is run"]
 pub struct Section<'a, T, const N: usize, const M: usize> {
     array: &'a Array<T, N>,

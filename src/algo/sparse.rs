@@ -7,7 +7,7 @@ use skel::{Arithmetic, Error, ErrorKind, Result};
 ///
 /// Row `r` holds the entries `offsets[r]..offsets[r + 1]`. Rows may be empty, and their columns
 /// unsorted or repeated. Offsets that fall and columns out of range are faults of the product.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Csr<T: Arithmetic, I: Integer = u32> {
     shape: [usize; 2],
     offsets: Vector<I>,

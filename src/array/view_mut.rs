@@ -114,6 +114,8 @@ impl<T: Element, const N: usize> Source<N> for Slot<'_, T, N> {
         Ok(self.layout.shape)
     }
 
+    fn weigh(&self, _: &mut Demand) {}
+
     #[inline]
     fn reader(self, _: &Run) -> Result<impl Reader<Item = T>> {
         Ok(self.strided())

@@ -92,7 +92,7 @@ impl Backend {
     }
 
     /// What [`all`](Self::all) finds, and why it does not find the rest. Each entry comes with its
-    /// family: `"cuda"`, `"opencl"` or `"cpu"`.
+    /// family, such as `"cuda"`, `"opencl"` or `"cpu"`.
     pub fn survey() -> Vec<(&'static str, Result<Self>)> {
         let mut found = Vec::new();
         for family in Family::ALL {

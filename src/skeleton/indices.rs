@@ -6,6 +6,7 @@ use skel_cpu::{Access, Reader};
 use skel_gpu::{Chain, Node};
 
 use crate::Source;
+use crate::backend::demand::Demand;
 use crate::run::Run;
 
 /// A source whose item at each position of `shape` is that position. It takes no memory.
@@ -30,6 +31,8 @@ impl<const N: usize> Source<N> for Indices<N> {
     fn shape(&self) -> Result<[usize; N]> {
         count(&self.0).map(|_| self.0)
     }
+
+    fn weigh(&self, _: &mut Demand) {}
 
     fn reader(self, _: &Run) -> Result<impl Reader<Item = [usize; N]>> {
         Ok(self)

@@ -37,3 +37,13 @@ pub use stencil::Stencil;
 pub use update::{Combined, Mapped, RedBlack, Update};
 pub use update_at::FoldedAt;
 pub use zip::{Zip, zip};
+
+skel_core::debug_by_name! {
+    Fft<S, T; N>,
+    Filter<S; N>,
+    Map<S, F, U>,
+    MapOverlap<S, T, W; N>,
+    Reduce<S, T, F; N>,
+    Update<D, C; N>,
+    Zip<Sources>,
+}

@@ -75,6 +75,8 @@ impl<S: Source<N>, F: Func<(S::Item,), usize>, const N: usize> Source<N> for Pas
         self.partition.shape()
     }
 
+    fn weigh(&self, _: &mut Demand) {}
+
     fn drive(self, run: &Run, sink: impl Sink<S::Item>) -> Result<()> {
         let Self { partition: Partition { source, bucket, buckets }, shift } = self;
         // Each bucket is found twice, to count and to move, and only needs checking once.

@@ -1,5 +1,7 @@
 //! Scan.
 
+use std::fmt;
+
 use skel_core::layout::{Lines, ScanOrder};
 use skel_core::{Element, Result};
 
@@ -21,6 +23,12 @@ pub struct Scan<S, T, F, const N: usize, C = Uncut> {
     pub(super) axis: Option<usize>,
     /// Where the fold starts afresh.
     pub(super) cuts: C,
+}
+
+impl<S, T, F, const N: usize, C> fmt::Debug for Scan<S, T, F, N, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scan").finish_non_exhaustive()
+    }
 }
 
 /// The target that a scan both reads and writes.

@@ -16,7 +16,7 @@ use super::Cluster;
 
 /// The kinds that keep their meaning on another rank. All others arrive as the first.
 const KINDS: [ErrorKind; 8] = [
-    ErrorKind::Rank,
+    ErrorKind::Cluster,
     ErrorKind::Shape,
     ErrorKind::InvalidArgument,
     ErrorKind::Unavailable,
@@ -51,9 +51,9 @@ impl Cluster {
     /// what may fail on some ranks alone, such as reading a file.
     ///
     /// # Errors
-    /// This rank's own, or else one of kind [`ErrorKind::Rank`] that quotes another's.
+    /// This rank's own, or else one of kind [`ErrorKind::Cluster`] that quotes another's.
     pub fn agree<T, E: Display + From<Error>>(&self, outcome: Result<T, E>) -> Result<T, E> {
-        let own = outcome.as_ref().map(drop).map_err(|why| error!(Rank, "{why:#}"));
+        let own = outcome.as_ref().map(drop).map_err(|why| error!(Cluster, "{why:#}"));
         let shared = self.collective("agree", || own);
         outcome.and_then(|value| Ok(shared.map(|()| value)?))
     }
@@ -85,7 +85,7 @@ impl Cluster {
     }
 
     fn confer(&self, word: Word) -> Result<()> {
-        let left = |rank| error!(Rank, "rank {rank} has left the cluster");
+        let left = |rank| error!(Cluster, "rank {rank} has left the cluster");
         if let State::LeftBy(rank) = self.state.get() {
             return Err(left(rank));
         }
@@ -110,7 +110,7 @@ impl Cluster {
         self.state.set(State::Failed);
         if failer == nobody {
             let cause = "the ranks are not making the same call, with the same shapes and types";
-            return Err(error!(Rank, "{cause}"));
+            return Err(error!(Cluster, "{cause}"));
         }
         Err(self.hear_from(-failer as usize, word))
     }

@@ -28,11 +28,11 @@ fn on_each_rank() -> Result<()> {
     }
 
     let len = if rank == 1 { 31 } else { 30 };
-    assert_fails(Vector::full([len], 0, &cluster), ErrorKind::Rank, "not making the same call");
+    assert_fails(Vector::full([len], 0, &cluster), ErrorKind::Cluster, "not making the same call");
     let outcome = if rank == 2 { cluster.finish() } else { x.sum().run(&cluster).map(drop) };
-    assert_fails(outcome, ErrorKind::Rank, "not making the same call");
+    assert_fails(outcome, ErrorKind::Cluster, "not making the same call");
     let outcome = if rank == 2 { x.max().run(&cluster) } else { x.sum().run(&cluster) };
-    assert_fails(outcome, ErrorKind::Rank, "not making the same call");
+    assert_fails(outcome, ErrorKind::Cluster, "not making the same call");
     assert_fails(x.slice([..len]).run(&cluster), ErrorKind::Shape, "rank 1: the ranges [0..31]");
     assert_fails(x.gather(3, &cluster), ErrorKind::InvalidArgument, "no rank 3");
     assert_fails(Vector::<u8>::scatter(None, &cluster), ErrorKind::InvalidArgument, "0 ranks");
@@ -45,13 +45,13 @@ fn on_each_rank() -> Result<()> {
     assert_fails(cluster.set_weight(0), ErrorKind::InvalidArgument, "every weight is 0");
 
     let own = if rank == 2 { Err(Error::new(ErrorKind::Shape, "no such file")) } else { Ok(()) };
-    let kind = if rank == 2 { ErrorKind::Shape } else { ErrorKind::Rank };
+    let kind = if rank == 2 { ErrorKind::Shape } else { ErrorKind::Cluster };
     assert_fails(cluster.agree(own), kind, "no such file");
     assert_works(&cluster);
 
     if rank != 1 {
         for _ in 0..2 {
-            assert_fails(x.sum().run(&cluster), ErrorKind::Rank, "rank 1 has left");
+            assert_fails(x.sum().run(&cluster), ErrorKind::Cluster, "rank 1 has left");
         }
     }
     Ok(())
@@ -66,6 +66,6 @@ fn one_rank_panics() {
         Vector::full([9], 0, &cluster).map(drop)
     });
     if let Ok(outcome) = outcome {
-        assert_fails(outcome, ErrorKind::Rank, "rank 2 has left");
+        assert_fails(outcome, ErrorKind::Cluster, "rank 2 has left");
     }
 }
