@@ -59,7 +59,7 @@ impl Twins {
         native.stmts.insert(0, syn::parse2(imports.clone())?);
         let staged = quote!({
             #imports
-            let _call = __skel::Call::enter(#text);
+            let __call = __skel::Call::enter(#text);
             #staged
         });
         Ok(Self { native, staged })

@@ -1,14 +1,13 @@
 //! Finds the places that a closure captures, and gives each a name of its own.
 
 use proc_macro2::Ident;
-use quote::{ToTokens, format_ident};
 use syn::spanned::Spanned;
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Error, Expr, Pat, parse_quote};
 
 use crate::desugar::is_steps;
-use crate::names::hygienic;
+use crate::names::{have_same_hygiene, hidden, hygienic};
 use crate::syntax::{as_ident, assigned_operator, bare, is_capitalised};
 
 /// A variable, or a field of one, from outside the closure.
@@ -57,11 +56,10 @@ impl Finder {
     }
 
     fn capture(&mut self, place: &Expr) -> Ident {
-        let text = |place: &Expr| bare(place).to_token_stream().to_string();
-        let known = self.captures.iter().position(|other| text(&other.place) == text(place));
+        let known = self.captures.iter().position(|other| is_same_place(&other.place, place));
         let n = known.unwrap_or_else(|| {
-            let span = hygienic(place.span());
-            let name = format_ident!("captured_{}", self.captures.len(), span = span);
+            let mut name = hidden(&format!("captured_{}", self.captures.len()));
+            name.set_span(hygienic(place.span()));
             self.captures.push(Capture {
                 place: bare(place).clone(),
                 name,
@@ -87,6 +85,14 @@ impl Finder {
             }
             _ => {}
         }
+    }
+}
+
+fn is_same_place(a: &Expr, b: &Expr) -> bool {
+    match (bare(a), bare(b)) {
+        (Expr::Field(a), Expr::Field(b)) => a.member == b.member && is_same_place(&a.base, &b.base),
+        _ => (as_ident(a).zip(as_ident(b)))
+            .is_some_and(|(a, b)| a == b && have_same_hygiene(a.span(), b.span())),
     }
 }
 

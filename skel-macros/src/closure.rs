@@ -49,15 +49,15 @@ pub fn expand(input: Expr) -> syn::Result<TokenStream> {
         #imports
         #[allow(unused_imports)]
         use __skel::{Capture as _, CaptureEach as _, #functions};
-        let held = #held;
-        move |signature: __skel::MissingFMacro<(#(#types,)*), #returns>| {
+        let __held = #held;
+        move |__signature: __skel::MissingFMacro<(#(#types,)*), #returns>| {
             __skel::bodies::<#is_costly, _, _, _, _, _>(
-                signature,
-                held,
+                __signature,
+                __held,
                 #[inline(always)]
                 |#names, #arguments| #native,
                 #silence
-                |captured, arguments| #staged,
+                |__captured, __arguments| #staged,
             )
         }
     }))

@@ -1,13 +1,16 @@
-//! Leaves two kinds of loop, `loop` and `for` over `a..b`, and turns `if let` into `match`.
+//! Leaves two kinds of loop, `loop` and `for` over `a..b`, turns `if let` into `match`, and
+//! takes the sign off a zero in a pattern.
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, ExprForLoop, ExprIf, ExprRange, Pat, RangeLimits, parse_quote_spanned};
+use syn::{
+    Expr, ExprForLoop, ExprIf, ExprRange, Lit, LitFloat, Pat, RangeLimits, parse_quote_spanned,
+};
 
 use crate::names::hygienic;
-use crate::syntax::bare;
+use crate::syntax::{bare, starts_iterator};
 
 pub fn desugar(body: &mut Expr) {
     Desugar.visit_expr_mut(body);
@@ -32,7 +35,29 @@ impl VisitMut for Desugar {
         }
     }
 
+    fn visit_pat_mut(&mut self, pat: &mut Pat) {
+        UnsignZeros.visit_pat_mut(pat);
+    }
+
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}
+
+/// `0.0` and `-0.0` match the same values. But once one of them has matched, and the rest of its arm
+/// has not, rustc may skip the other. With one spelling, it takes the first arm that fits.
+struct UnsignZeros;
+
+impl VisitMut for UnsignZeros {
+    fn visit_lit_mut(&mut self, literal: &mut Lit) {
+        let digits = match &*literal {
+            Lit::Float(float) => float.base10_digits(),
+            // As syn reads `-0f32`.
+            Lit::Int(int) if int.suffix().starts_with('f') => int.base10_digits(),
+            _ => return,
+        };
+        if digits.parse() == Ok(0.0) {
+            *literal = LitFloat::new(&format!("0.0{}", literal.suffix()), literal.span()).into();
+        }
+    }
 }
 
 /// The bounds of `a..b`.
@@ -53,17 +78,19 @@ fn counted(for_loop: &ExprForLoop) -> Option<Expr> {
     let (items, count, item) = match steps(expr) {
         _ if half_open(expr).is_some() => return None,
         Some(steps) => {
-            (steps, quote_spanned!(span=> items.count), quote_spanned!(span=> items.at(n)))
+            (steps, quote_spanned!(span=> __items.count), quote_spanned!(span=> __items.at(__n)))
         }
         // Left for `staged` to reject.
         None if is_adaptor(expr) => return None,
-        None => {
-            (quote!(#expr), quote_spanned!(span=> items.len()), quote_spanned!(span=> items[n]))
-        }
+        None => (
+            quote!(#expr),
+            quote_spanned!(span=> __items.len()),
+            quote_spanned!(span=> __items[__n]),
+        ),
     };
     Some(parse_quote_spanned!(span=> {
-        let items = #items;
-        #label for n in 0..#count {
+        let __items = #items;
+        #label for __n in 0..#count {
             let #pat = #item;
             #(#stmts)*
         }
@@ -72,7 +99,7 @@ fn counted(for_loop: &ExprForLoop) -> Option<Expr> {
 
 fn is_adaptor(expr: &Expr) -> bool {
     let Expr::MethodCall(call) = bare(expr) else { return false };
-    call.method.to_string().contains("iter")
+    starts_iterator(&call.method)
         || matches!(bare(&call.receiver), Expr::Range(_))
         || is_adaptor(&call.receiver)
 }

@@ -75,9 +75,9 @@ fn discriminant(name: &syn::Ident, data: &DataEnum) -> syn::Result<TokenStream> 
     };
     Ok(quote! {
         const TYPE: ::skel::__private::ty::Type = {
-            let signed = #((Self::#variants as i128) < 0)||*;
+            let signed = #((Self::#variants as ::core::primitive::i128) < 0)||*;
             let bytes = ::core::mem::size_of::<Self>();
-            assert!(bytes <= 8, "an enum that is an element takes at most 8 bytes");
+            ::core::assert!(bytes <= 8, "an enum that is an element takes at most 8 bytes");
             ::skel::__private::ty::Type::Prim(::skel::__private::ty::Prim::Int { signed, bytes })
         };
 

@@ -1,6 +1,6 @@
 //! `#[func]` on a function, and the signature of any twin.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::visit::Visit;
 use syn::{Attribute, Error, FnArg, ItemFn, ReturnType, Signature, Type, parse_quote};
@@ -24,7 +24,7 @@ pub fn expand(mut function: ItemFn) -> syn::Result<TokenStream> {
     let error = recursion.error.map(Error::into_compile_error);
     let twin = Twin::of(&function.sig)?;
     let Twins { native, staged } = Twins::of(&name, &twin.params, &function.block);
-    let signature = twin.signature(&hidden("staged"));
+    let signature = twin.signature(&Ident::new("staged", Span::mixed_site()));
     *function.block = native;
     inline(&mut function.attrs);
     let silence = silence();

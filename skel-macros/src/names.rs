@@ -1,4 +1,7 @@
-//! The names that twins go by.
+//! The names that generated code goes by.
+//!
+//! Each starts with two underscores. Hygiene alone would not do: it hides no item, a constant named
+//! `n` would turn our `let n` into a test, and the passes tell variables apart by their names.
 
 use proc_macro2::{Ident, Span};
 use quote::format_ident;
@@ -73,7 +76,14 @@ pub fn hygienic(at: Span) -> Span {
     Span::mixed_site().located_at(at)
 }
 
-/// A variable that the user cannot see.
+/// The variable `__name`, which the user cannot see.
 pub fn hidden(name: &str) -> Ident {
-    Ident::new(name, Span::mixed_site())
+    format_ident!("__{name}", span = Span::mixed_site())
+}
+
+/// Whether two spans surely see the same variables. A user's macro and its caller may each have a
+/// `k`, and on stable Rust only a span's debug text tells them apart.
+pub fn have_same_hygiene(a: Span, b: Span) -> bool {
+    let hygiene = |span: Span| format!("{:?}", span.located_at(Span::call_site()));
+    hygiene(a) == hygiene(b)
 }

@@ -76,25 +76,25 @@ fn replacement(expr: &Expr) -> Option<TokenStream> {
             let Some(op) = assigned_operator(op) else {
                 return operation(left, op, right);
             };
-            let (old, b) = (quote_spanned!(span=> old), quote_spanned!(span=> b));
+            let (old, b) = (quote_spanned!(span=> __old), quote_spanned!(span=> __b));
             let new =
                 operation(&old, &op, &b).unwrap_or_else(|| quote_spanned!(span=> #old #op #b));
-            // With `*place` on both sides, clippy would ask the user for the very operator they wrote.
+            // With `*__place` on both sides, clippy would ask the user for the very operator they wrote.
             Some(quote_spanned!(span=> (match (#right, &mut #left) {
-                (b, place) => { let old = *place; *place = #new }
+                (__b, __place) => { let __old = *__place; *__place = #new }
             })))
         }
         Expr::Unary(syn::ExprUnary { op: op @ UnOp::Neg(_), expr, .. }) => {
             let (operand, span) = (bare(expr), hygienic(op.span()));
             Some(quote_spanned!(span=> (match (#operand,) {
-                (a,) => if false { -a } else { __skel::operators::Neg::__native_neg(a) }
+                (__a,) => if false { -__a } else { __skel::operators::Neg::__native_neg(__a) }
             })))
         }
         // The target type must not flow into the operand, since in the staged body it cannot.
         Expr::Cast(syn::ExprCast { expr, as_token, ty, .. }) if !is_literal(expr) => {
             let (operand, span) = (bare(expr), hygienic(as_token.span));
             Some(quote_spanned!(span=> (match (#operand,) {
-                (a,) => __skel::operators::Castable::__native_cast(a, a as #ty)
+                (__a,) => __skel::operators::Castable::__native_cast(__a, __a as #ty)
             })))
         }
         _ => None,
@@ -111,7 +111,11 @@ fn operation(left: impl ToTokens, op: &BinOp, right: impl ToTokens) -> Option<To
             let method = names::native(&method);
             // The dead branch brings in rustc's own rules for typing operators and literals.
             Some(quote_spanned!(span=> (match (#left, #right) {
-                (a, b) => if false { a #op b } else { __skel::operators::#operator::#method(a, b) }
+                (__a, __b) => if false {
+                    __a #op __b
+                } else {
+                    __skel::operators::#operator::#method(__a, __b)
+                }
             })))
         }
     }

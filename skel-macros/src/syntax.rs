@@ -47,6 +47,11 @@ pub fn is_associated(path: &ExprPath) -> bool {
     path.qself.is_some() || owner.is_some_and(|owner| is_type(&owner.ident))
 }
 
+/// Whether the method is one of std's that start an iterator.
+pub fn starts_iterator(method: &Ident) -> bool {
+    ["iter", "iter_mut", "into_iter"].iter().any(|name| method == name)
+}
+
 /// Splits a type annotation off a pattern.
 pub fn split_type(pat: &Pat) -> (&Pat, Option<&syn::Type>) {
     match pat {

@@ -2,7 +2,8 @@
 
 use skel::prelude::*;
 
-use crate::compare::square;
+use crate::compare::{same, square};
+use crate::support::backends;
 
 #[derive(Clone, Copy, Debug, PartialEq, Element)]
 enum Turn {
@@ -317,4 +318,37 @@ fn local_arrays_take_computed_indices() {
         }
         (sorted, unsorted, cells, sorted == unsorted)
     });
+}
+
+#[test]
+#[allow(unreachable_patterns)]
+fn zeros_of_either_sign_take_the_first_arm_that_fits() {
+    let function = f!(|(x, n): (f32, u8)| [
+        match x {
+            0.0 if n == 1 => 1,
+            -0.0 => 2,
+            _ => 3,
+        },
+        match (x, n) {
+            (-0f32, 1) => 1,
+            (0.0_f32, 7) | (-0.0..=-0.0, _) => 2,
+            _ => 3,
+        }
+    ]);
+    let first_that_fits = |(x, n): (f32, u8)| [if x == 0.0 { 2 - n } else { 3 }; 2];
+    same(&[(0.0, 0), (-0.0, 0), (0.0, 1), (-0.0, 1), (1.0, 1)], function, first_that_fits);
+}
+
+#[test]
+fn a_device_refuses_a_negative_zero_that_a_pattern_names() {
+    const ORIGIN: (u8, f32) = (1, -0.0);
+    let x = Vector::from(vec![(1, 0.0)]);
+    for backend in backends() {
+        let outcome = x.map(f!(|v| if let ORIGIN = v { 1 } else { 0 })).run(&backend);
+        if backend.to_string().starts_with("cpu") {
+            assert_eq!(outcome.unwrap().read().unwrap(), [1]);
+        } else {
+            assert!(outcome.unwrap_err().to_string().contains("holds -0.0"), "{backend}");
+        }
+    }
 }

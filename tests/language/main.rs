@@ -17,5 +17,6 @@ mod floats;
 mod integers;
 mod items;
 mod kernels;
+mod names;
 mod random;
 mod storage;

@@ -21,9 +21,9 @@ pub trait MarkedMethod<T> {}
 pub mod function {
     use super::{MarkedFunction, Sym};
 
-    pub struct Callee {}
+    pub struct __Callee {}
 
-    impl Callee {
+    impl __Callee {
         pub fn staged<A: MarkedFunction<()>, R>(arguments: A) -> Sym<R> {
             unreachable!(
                 "nothing implements the bound of {}",

@@ -61,6 +61,11 @@ fn record(body: &dyn Fn() -> Id) -> Result<Function> {
     Ok(Function { types, is_exact, params, body, result })
 }
 
+/// Ends the staging, so that [`function`] gives `error`.
+pub(super) fn refuse(error: Error) -> ! {
+    panic::resume_unwind(Box::new(error))
+}
+
 /// Opens an exact stretch with 1, or closes one with -1.
 pub(crate) fn nest_exact(by: isize) {
     with(|builder| builder.exact_depth += by);
@@ -73,8 +78,7 @@ impl Call {
     /// Enters the function `name`.
     pub fn enter(name: &str) -> Self {
         if with(|builder| builder.call_depth) == MAX_CALL_DEPTH {
-            let error = error!(Unsupported, "`{name}` is recursive; on a device, write a loop");
-            panic::resume_unwind(Box::new(error));
+            refuse(error!(Unsupported, "`{name}` is recursive; on a device, write a loop"));
         }
         with(|builder| builder.call_depth += 1);
         Self(())

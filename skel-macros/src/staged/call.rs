@@ -5,13 +5,13 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprCall, ExprMethodCall, PathArguments};
 
-use super::{NO_ITERATORS, Stager, variable};
+use super::{NO_ITERATORS, Stager};
 use crate::names::{self, hygienic};
-use crate::syntax::{as_ident, bare, is_associated, is_capitalised, reject};
+use crate::syntax::{bare, is_associated, is_capitalised, reject, starts_iterator};
 
 impl Stager {
     pub fn call(&mut self, ExprCall { func, args, .. }: &ExprCall) -> syn::Result<TokenStream> {
-        let is_variable = as_ident(func).is_some_and(|it| self.locals.contains(&variable(it)));
+        let is_variable = self.variable(func).is_some();
         let (Expr::Path(callee), false) = (bare(func), is_variable) else {
             return reject(func, "a device can only call a function by its name");
         };
@@ -31,16 +31,16 @@ impl Stager {
             let generics = std::mem::replace(&mut last.arguments, PathArguments::None);
             let arguments = self.arguments(args)?;
             Ok(quote_spanned!(span=> ({
-                use #callee as Callee;
+                use #callee as __Callee;
                 use __skel::unmarked::function::*;
-                Callee::staged #generics
+                __Callee::staged #generics
             })(#arguments)))
         }
     }
 
     pub fn method_call(&mut self, call: &ExprMethodCall) -> syn::Result<TokenStream> {
         let ExprMethodCall { receiver, method, turbofish, args, .. } = call;
-        if ["iter", "iter_mut", "into_iter"].iter().any(|name| method == name) {
+        if starts_iterator(method) {
             return reject(method, NO_ITERATORS);
         }
         let (receiver, arguments) = (self.place(receiver)?, self.arguments(args)?);
@@ -50,7 +50,7 @@ impl Stager {
         let mut twin = names::method(method);
         twin.set_span(hygienic(method.span()));
         Ok(quote_spanned!(hygienic(method.span())=> (match #receiver.receiver() {
-            receiver => receiver.value.ghost().#twin #turbofish(receiver, #arguments)
+            __receiver => __receiver.value.ghost().#twin #turbofish(__receiver, #arguments)
         })))
     }
 

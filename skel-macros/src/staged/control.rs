@@ -35,7 +35,7 @@ impl Stager {
             }
             Expr::Match(arms) => self.arms(arms),
             Expr::Loop(it) => {
-                let open = quote_spanned!(span=> let repeat = __skel::Repeat::forever(););
+                let open = quote_spanned!(span=> let __repeat = __skel::Repeat::forever(););
                 let (repeat, is_broken) =
                     self.repeat(&it.label, open, &it.body, quote!(__skel::never()))?;
                 self.has_left = !is_broken;
@@ -46,11 +46,15 @@ impl Stager {
                     return reject(&it.expr, NO_ITERATORS);
                 };
                 let (start, end, before) = (self.value(start)?, self.value(end)?, self.has_left);
-                let mut_references = self.mut_references.clone();
-                let binding = self.bind(&it.pat, quote_spanned!(span=> counter))?;
-                let open = quote_spanned!(span=> let (repeat, counter) = __skel::Repeat::range(#start, #end); #binding);
-                let (repeat, _) = self.repeat(&it.label, open, &it.body, unit())?;
-                (self.has_left, self.mut_references) = (before, mut_references);
+                let (repeat, _) = self.scoped(|this| {
+                    let binding = this.bind(&it.pat, quote_spanned!(span=> __counter))?;
+                    let open = quote_spanned! {span=>
+                        let (__repeat, __counter) = __skel::Repeat::range(#start, #end);
+                        #binding
+                    };
+                    this.repeat(&it.label, open, &it.body, unit())
+                })?;
+                self.has_left = before;
                 Ok(repeat)
             }
             Expr::Break(it) => {
@@ -66,7 +70,7 @@ impl Stager {
             }
             Expr::Return(it) => {
                 let value = self.value_or_unit(it.expr.as_deref())?;
-                Ok(self.leave(quote_spanned!(span=> function.exit(#value))))
+                Ok(self.leave(quote_spanned!(span=> __function.exit(#value))))
             }
             _ => reject(expr, why_not(expr)),
         }
@@ -86,15 +90,14 @@ impl Stager {
             [stmts @ .., Stmt::Expr(tail, None)] => (stmts, Some(tail)),
             stmts => (stmts, None),
         };
-        // A name that a `let` shadows is no `&mut` until the block ends.
-        let mut_references = self.mut_references.clone();
-        let stmts = stmts.iter().map(|stmt| self.stmt(stmt)).collect::<syn::Result<Vec<_>>>()?;
-        let tail = match tail {
-            None if self.has_left => quote!(__skel::never()),
-            _ => self.value_or_unit(tail)?,
-        };
-        self.mut_references = mut_references;
-        Ok(quote!(({ #(#stmts)* #tail })))
+        self.scoped(|this| {
+            let stmts = stmts.iter().map(|it| this.stmt(it)).collect::<syn::Result<Vec<_>>>()?;
+            let tail = match tail {
+                None if this.has_left => quote!(__skel::never()),
+                _ => this.value_or_unit(tail)?,
+            };
+            Ok(quote!(({ #(#stmts)* #tail })))
+        })
     }
 
     fn stmt(&mut self, stmt: &Stmt) -> syn::Result<TokenStream> {
@@ -120,7 +123,7 @@ impl Stager {
             let Pat::Ident(syn::PatIdent { ident, .. }) = pat else {
                 return reject(pat, "on a device, a `let` without a value takes one name");
             };
-            self.locals.push(ident.clone());
+            self.introduce(ident);
             return Ok(quote!(let #ident #ty = __skel::Sym::declare();));
         };
         let (value, whole) = (self.value(&init.expr)?, hidden("whole"));
@@ -150,7 +153,7 @@ impl Stager {
         let (mut staged, mut all_leave) = (Vec::new(), true);
         for arm in arms {
             self.has_left = before;
-            let mut_references = self.mut_references.clone();
+            let outer = self.variables.len();
             let (test, bindings) = self.test(&arm.pat, quote!(#whole))?;
             let guard = arm.guard.as_ref().map(|(_, guard)| self.value(guard)).transpose()?;
             let body = self.value(&arm.body)?;
@@ -158,7 +161,7 @@ impl Stager {
             let exit = guard.map_or(exit.clone(), |guard| when(guard, exit));
             staged.push(when(test, quote!(#bindings #exit)));
             all_leave &= self.has_left;
-            self.mut_references = mut_references;
+            self.variables.truncate(outer);
         }
         self.has_left = all_leave;
         Ok(quote!(({

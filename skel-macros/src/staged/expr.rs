@@ -6,7 +6,7 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr, Lit, Member, UnOp, parse_quote_spanned};
 
-use super::{Stager, unit, variable};
+use super::{Stager, staged_name, unit};
 use crate::desugar::is_steps;
 use crate::names::{self, hidden, hygienic};
 use crate::native;
@@ -46,10 +46,10 @@ impl Stager {
                 Ok(match unary.op {
                     UnOp::Not(_) => quote_spanned!(span=> __skel::operators::not(#operand)),
                     _ => quote_spanned!(span=> (match #operand {
-                        a => if false {
-                            __skel::Sym::declare_like(-a.ghost())
+                        __a => if false {
+                            __skel::Sym::declare_like(-__a.ghost())
                         } else {
-                            __skel::operators::Neg::__staged_neg(a)
+                            __skel::operators::Neg::__staged_neg(__a)
                         }
                     })),
                 })
@@ -61,8 +61,8 @@ impl Stager {
             }
             Expr::Assign(assign) => {
                 let (value, unit) = (self.value(&assign.right)?, unit());
-                let assignment = self.assign(&assign.left, quote_spanned!(span=> value))?;
-                Ok(quote_spanned!(span=> ({ let value = #value; #assignment #unit })))
+                let assignment = self.assign(&assign.left, quote_spanned!(span=> __value))?;
+                Ok(quote_spanned!(span=> ({ let __value = #value; #assignment #unit })))
             }
             Expr::Array(array) => {
                 let items = self.values(&array.elems)?;
@@ -99,15 +99,15 @@ impl Stager {
                 let (items, index) = (self.place(&indexing.expr)?, self.value(&indexing.index)?);
                 Ok(quote_spanned!(span=> __skel::index(#items, #index)))
             }
-            _ => match as_ident(expr).map(variable) {
-                Some(name) if self.locals.contains(&name) => Ok(quote!(#name)),
+            _ => match as_ident(expr).map(staged_name) {
+                Some(name) if self.variable(expr).is_some() => Ok(quote!(#name)),
                 _ => self.value(expr),
             },
         }
     }
 
     pub fn is_mut_reference(&self, expr: &Expr) -> bool {
-        as_ident(expr).is_some_and(|name| self.mut_references.contains(&variable(name)))
+        self.variable(expr).is_some_and(|it| it.is_mut_reference)
     }
 
     /// Whether the host can compute it while staging. A division could fault, so it cannot.
@@ -116,10 +116,7 @@ impl Stager {
             Expr::Lit(it) => {
                 matches!(it.lit, Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Byte(_))
             }
-            Expr::Path(_) => {
-                !is_none(expr)
-                    && !as_ident(expr).is_some_and(|it| self.locals.contains(&variable(it)))
-            }
+            Expr::Path(_) => !is_none(expr) && self.variable(expr).is_none(),
             Expr::Field(access) => self.is_constant(&access.base),
             Expr::Unary(unary) => self.is_constant(&unary.expr),
             Expr::Cast(cast) => self.is_constant(&cast.expr),
@@ -141,11 +138,14 @@ impl Stager {
         let span = hygienic(op.span());
         if let Some(op) = assigned_operator(op) {
             let (value, place, unit) = (self.value(right)?, self.place(left)?, unit());
-            let new =
-                operation(quote_spanned!(span=> place.read()), &op, quote_spanned!(span=> value));
+            let new = operation(
+                quote_spanned!(span=> __place.read()),
+                &op,
+                quote_spanned!(span=> __value),
+            );
             return Ok(quote_spanned!(span=> ({
-                let (value, place) = (#value, #place);
-                place.assign(#new);
+                let (__value, __place) = (#value, #place);
+                __place.assign(#new);
                 #unit
             })));
         }
@@ -243,7 +243,7 @@ fn numbered(count: usize) -> Vec<Ident> {
 }
 
 pub fn field(whole: TokenStream, member: &Member) -> TokenStream {
-    quote_spanned!(hygienic(member.span())=> #whole.field(|whole| &whole.#member))
+    quote_spanned!(hygienic(member.span())=> #whole.field(|__whole| &__whole.#member))
 }
 
 fn operation(left: TokenStream, op: &BinOp, right: TokenStream) -> TokenStream {
@@ -252,10 +252,10 @@ fn operation(left: TokenStream, op: &BinOp, right: TokenStream) -> TokenStream {
         let method = names::staged(&method);
         // The dead branch makes rustc infer the very types that it does in the native body.
         return quote_spanned!(span=> (match (#left, #right) {
-            (a, b) => if false {
-                __skel::Sym::declare_like(a.ghost() #op b.ghost())
+            (__a, __b) => if false {
+                __skel::Sym::declare_like(__a.ghost() #op __b.ghost())
             } else {
-                __skel::operators::#operator::#method(a, b)
+                __skel::operators::#operator::#method(__a, __b)
             }
         }));
     }

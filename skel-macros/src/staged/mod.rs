@@ -9,8 +9,8 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, Lifetime, Pat};
 
-use crate::names::{self, hidden};
-use crate::syntax::reject;
+use crate::names::{self, have_same_hygiene, hidden};
+use crate::syntax::{as_ident, reject};
 
 const NO_ITERATORS: &str = "iterators cannot run on a device; write `for` over an array, or over a \
                             range with at most `rev` and `step_by`";
@@ -37,7 +37,7 @@ pub fn function(params: &[Param], body: &Expr) -> syn::Result<TokenStream> {
     let function = hidden("function");
     Ok(quote_spanned!(Span::mixed_site()=> {
         // These take `&self`, so a real twin comes first. They exist for their error message.
-        trait __Unmarked: Sized {
+        trait __Unmarked: ::core::marker::Sized {
             #(fn #fallbacks<A, R>(&self, _: __skel::Receiver<Self>, _: A) -> __skel::Sym<R>
             where
                 Self: __skel::unmarked::MarkedMethod<()>,
@@ -55,15 +55,19 @@ pub fn function(params: &[Param], body: &Expr) -> syn::Result<TokenStream> {
 
 #[derive(Default)]
 struct Stager {
-    /// Every name bound so far. Any other is a constant.
-    locals: Vec<Ident>,
-    mut_references: Vec<Ident>,
+    /// The variables in scope, innermost last. Any other name is a constant.
+    variables: Vec<Variable>,
     /// The methods called so far.
     methods: Vec<Ident>,
     /// What `break` and `continue` can reach, innermost last.
     targets: Vec<Target>,
     /// Whether control cannot reach the point being staged.
     has_left: bool,
+}
+
+struct Variable {
+    name: Ident,
+    is_mut_reference: bool,
 }
 
 struct Target {
@@ -83,18 +87,38 @@ impl Stager {
         match pat {
             _ if !is_mut_reference => self.bind(pat, quote!(#value)),
             Pat::Ident(syn::PatIdent { ident, mutability: None, .. }) => {
-                self.locals.push(ident.clone());
-                self.mut_references.push(ident.clone());
+                self.variables.push(Variable { name: ident.clone(), is_mut_reference: true });
                 Ok(quote!(let #ident = #value.borrow_mut();))
             }
             _ => reject(pat, "on a device, a `&mut` parameter needs a plain name"),
         }
     }
+
+    /// Brings a name into scope, for a value of its own.
+    fn introduce(&mut self, name: &Ident) {
+        self.variables.push(Variable { name: name.clone(), is_mut_reference: false });
+    }
+
+    /// Stages something whose variables end with it.
+    fn scoped<T>(&mut self, stage: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.variables.len();
+        let staged = stage(self);
+        self.variables.truncate(outer);
+        staged
+    }
+
+    /// The variable that `expr` names, if it is one.
+    fn variable(&self, expr: &Expr) -> Option<&Variable> {
+        let name = staged_name(as_ident(expr)?);
+        let mut namesakes = self.variables.iter().rev().filter(|it| it.name == name);
+        let is_in_sight = |it: &&Variable| have_same_hygiene(it.name.span(), name.span());
+        namesakes.clone().find(is_in_sight).or(namesakes.next())
+    }
 }
 
 /// A staged body has no `self`, since it is no method of a `Sym`.
-fn variable(name: &Ident) -> Ident {
-    if name == "self" { Ident::new("this", names::hygienic(name.span())) } else { name.clone() }
+fn staged_name(name: &Ident) -> Ident {
+    if name == "self" { Ident::new("__this", names::hygienic(name.span())) } else { name.clone() }
 }
 
 fn unit() -> TokenStream {

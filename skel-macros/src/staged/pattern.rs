@@ -40,8 +40,7 @@ impl Stager {
 
     fn declare(&mut self, matcher: Matcher) -> TokenStream {
         let declare = |(syn::PatIdent { ident, mutability, .. }, value)| {
-            self.mut_references.retain(|name| *name != ident);
-            self.locals.push(ident.clone());
+            self.introduce(&ident);
             let copy = if mutability.is_some() { quote!(variable) } else { quote!(read) };
             quote!(let #ident = #value.#copy();)
         };
@@ -57,7 +56,10 @@ impl Matcher {
 
     fn add(&mut self, pat: &Pat, value: TokenStream) -> syn::Result<()> {
         let span = hygienic(pat.span());
-        let compare = |name: TokenStream, other: &dyn quote::ToTokens| quote_spanned!(span=> __skel::operators::#name(#value, __skel::constant(#other)));
+        let compare = |name: TokenStream, other: &dyn quote::ToTokens| {
+            let other = quote_spanned!(span=> __skel::pattern(#other));
+            quote_spanned!(span=> __skel::operators::#name(#value, #other))
+        };
         match pat {
             Pat::Wild(_) | Pat::Rest(_) => {}
             Pat::Paren(inner) => self.add(&inner.pat, value)?,

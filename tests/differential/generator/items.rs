@@ -72,9 +72,8 @@ impl Writer {
     /// Defines a function or a trait's method for this one to call. Its last parameter may be `&mut`.
     pub fn callee(&mut self) -> String {
         let (name, result, is_method) = (self.fresh(LOWER), self.any_type(1), self.one_in(3));
-        // std's own methods would come first, and the macros refuse to call these four names.
-        let is_taken = is_method || ["captured_0", "items", "n", "this"].contains(&&*name);
-        let name = if is_taken { name + "_of" } else { name };
+        // std's own methods would come first.
+        let name = if is_method { name + "_of" } else { name };
         let mut inner = Self {
             rng: self.rng.fork(),
             declared: self.declared.clone(),
