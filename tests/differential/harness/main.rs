@@ -12,7 +12,7 @@ mod support;
 mod trace;
 
 // Random code offends most lints, including those that foresee a panic.
-#[allow(warnings, arithmetic_overflow, unconditional_panic, clippy::all)]
+#[allow(warnings, arithmetic_overflow, overflowing_literals, unconditional_panic, clippy::all)]
 mod batch {
     include!(concat!(env!("OUT_DIR"), "/batch.rs"));
 }
