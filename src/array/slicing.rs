@@ -59,7 +59,7 @@ view_methods! {
 }
 
 macro_rules! index_axis {
-    ($($rank:tt $to:tt),*) => {$(view_methods! {
+    ($($rank:literal $to:literal),*) => {$(view_methods! {
         [] $rank -> $to
         /// The items at `index` on `axis`, without that axis. A matrix's row is on axis 0.
         fn index_axis(axis: usize, index: usize);

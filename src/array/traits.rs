@@ -4,51 +4,53 @@ use std::fmt;
 
 use skel_core::{Element, Error, Result};
 
-use super::{Array, Matrix, Scalar, Storage, Vector, View, ViewMut};
+use super::{Array, Storage, View, ViewMut};
 use crate::Source;
 
 /// Takes the allocation, and copies nothing.
-impl<T: Element> From<Vec<T>> for Vector<T> {
+impl<T: Element> From<Vec<T>> for Array<T, 1> {
     fn from(items: Vec<T>) -> Self {
         Self { shape: [items.len()], storage: Storage::new(items) }
     }
 }
 
 /// Takes the allocation, and copies nothing.
-impl<T: Element> From<Box<[T]>> for Vector<T> {
+impl<T: Element> From<Box<[T]>> for Array<T, 1> {
     fn from(items: Box<[T]>) -> Self {
         items.into_vec().into()
     }
 }
 
 /// Copies the items. A [`View`] borrows them instead.
-impl<T: Element> From<&[T]> for Vector<T> {
+impl<T: Element> From<&[T]> for Array<T, 1> {
     fn from(items: &[T]) -> Self {
         items.to_vec().into()
     }
 }
 
 /// Copies the items. A [`View`] borrows them instead.
-impl<T: Element, const K: usize> From<&[T; K]> for Vector<T> {
+impl<T: Element, const K: usize> From<&[T; K]> for Array<T, 1> {
     fn from(items: &[T; K]) -> Self {
         items.to_vec().into()
     }
 }
 
-impl<T: Element, const K: usize> From<[T; K]> for Vector<T> {
+impl<T: Element, const K: usize> From<[T; K]> for Array<T, 1> {
     fn from(items: [T; K]) -> Self {
         Vec::from(items).into()
     }
 }
 
 /// Takes one row after another.
-impl<T: Element, const ROWS: usize, const COLUMNS: usize> From<[[T; COLUMNS]; ROWS]> for Matrix<T> {
+impl<T: Element, const ROWS: usize, const COLUMNS: usize> From<[[T; COLUMNS]; ROWS]>
+    for Array<T, 2>
+{
     fn from(rows: [[T; COLUMNS]; ROWS]) -> Self {
         Self { shape: [ROWS, COLUMNS], storage: Storage::new(rows.as_flattened().to_vec()) }
     }
 }
 
-impl<T: Element> FromIterator<T> for Vector<T> {
+impl<T: Element> FromIterator<T> for Array<T, 1> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         Vec::from_iter(items).into()
     }
@@ -63,7 +65,7 @@ impl<T: Element, const N: usize> TryFrom<Array<T, N>> for Vec<T> {
     }
 }
 
-impl<T: Element + Default> Default for Scalar<T> {
+impl<T: Element + Default> Default for Array<T, 0> {
     fn default() -> Self {
         Self::new(T::default())
     }
