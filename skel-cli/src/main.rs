@@ -13,6 +13,8 @@ mod profile;
 mod raster;
 mod remas;
 mod report;
+#[cfg(test)]
+mod snapshot;
 mod spmv;
 mod table;
 mod tune;
