@@ -9,10 +9,12 @@
 //! How work is cut into partial results depends on shapes alone, never on the number of threads.
 
 mod access;
+mod blocks;
 mod contest;
 mod convolve;
 mod fft;
 mod filter;
+mod fold;
 mod map;
 mod memory;
 mod pairwise;

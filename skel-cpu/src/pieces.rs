@@ -235,3 +235,21 @@ impl<T: Element> Input<T> for Partials<T> {
 pub fn cut(range: Range<usize>, len: usize) -> impl DoubleEndedIterator<Item = Range<usize>> {
     range.clone().step_by(len).map(move |start| start..range.end.min(start + len))
 }
+
+/// Visits `items` from the first, or `backward` from the last.
+#[inline(always)]
+pub fn in_order<I: DoubleEndedIterator>(
+    mut items: I,
+    backward: bool,
+    mut visit: impl FnMut(I::Item),
+) {
+    if backward {
+        while let Some(item) = items.next_back() {
+            visit(item);
+        }
+    } else {
+        for item in items {
+            visit(item);
+        }
+    }
+}

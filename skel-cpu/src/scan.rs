@@ -4,9 +4,9 @@ use skel_core::layout::{Lines, ScanOrder};
 use skel_core::{Element, Result};
 
 use crate::Monoid;
-use crate::pieces::{Input, Output, Partials, piece_len, scratch};
+use crate::blocks::Blocks;
+use crate::pieces::{Input, Output, Partials, in_order, piece_len, scratch};
 use crate::pool::Cpu;
-use crate::reduce::Blocks;
 use crate::simd::vectorised;
 
 impl Cpu {
@@ -51,23 +51,6 @@ impl Cpu {
                 });
             }
         })
-    }
-}
-
-#[inline(always)]
-pub fn in_order<I: DoubleEndedIterator>(
-    mut items: I,
-    backward: bool,
-    mut visit: impl FnMut(I::Item),
-) {
-    if backward {
-        while let Some(item) = items.next_back() {
-            visit(item);
-        }
-    } else {
-        for item in items {
-            visit(item);
-        }
     }
 }
 

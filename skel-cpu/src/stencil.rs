@@ -42,12 +42,12 @@ impl Cpu {
                     overlap.0[3].stride = 1;
                     // Only loops of constant length unroll, and only then does the row vectorise.
                     macro_rules! pin {
-                    ($($bound:literal)*) => {$(
-                        if F::HAS_BOUND && let Some(function) = function.pinned($bound) {
-                            return compute_row(function, overlap, row, results);
-                        }
-                    )*};
-                }
+                        ($($bound:literal)*) => {$(
+                            if F::HAS_BOUND && let Some(function) = function.pinned($bound) {
+                                return compute_row(function, overlap, row, results);
+                            }
+                        )*};
+                    }
                     pin!(1 2 3 4);
                     compute_row(function, overlap, row, results);
                 },

@@ -51,6 +51,7 @@ impl Cpu {
         let block = block_shape::<T>(&source.overlap);
         let blocks: Dims = array::from_fn(|axis| shape[axis].div_ceil(block[axis]));
         let tile_len = skel_core::layout::count(&source.overlap.reach(block))? + SLACK;
+        // The threads would abort where this fails.
         reserve::<T>(tile_len)?;
         let taps = source.overlap.each(|axis| axis.span).iter().product::<usize>();
         let work = block.iter().product::<usize>().saturating_mul(taps.div_ceil(4));

@@ -5,7 +5,6 @@ use skel_core::{Element, Result};
 use crate::Monoid;
 use crate::pieces::{Input, Output, Partials, piece_len, scratch};
 use crate::pool::{Cpu, grain};
-use crate::simd::vectorised_into;
 
 impl Cpu {
     /// Folds the `len` items of `input` into the one item of `output`.
@@ -31,28 +30,5 @@ impl Cpu {
             return fold(output);
         }
         self.reduce_tree((&Partials::new(pieces, fold)?, pieces), monoid, output)
-    }
-}
-
-impl<T: Element, F: Fn(T, T) -> T + Copy> Monoid<T, F> {
-    /// `levels` has room for every level above `items`.
-    pub(crate) fn fold_tree<'a>(self, mut items: &'a [T], mut levels: &'a mut [T]) -> T {
-        while items.len() > 1 {
-            let (level, above) = levels.split_at_mut(items.len().div_ceil(2));
-            let (pairs, odd) = items.as_chunks();
-            vectorised_into(
-                level,
-                #[inline(always)]
-                |level| {
-                    for (total, &[left, right]) in level.iter_mut().zip(pairs) {
-                        *total = (self.combine)(left, right);
-                    }
-                },
-            );
-            level[pairs.len()..].copy_from_slice(odd);
-            (items, levels) = (level, above);
-        }
-        // Adding the identity turns -0 into 0, as it does on a device.
-        items.first().map_or(self.identity, |&total| (self.combine)(self.identity, total))
     }
 }

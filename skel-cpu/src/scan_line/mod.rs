@@ -10,9 +10,8 @@ use skel_core::{Element, Result, fault};
 use crate::Monoid;
 use crate::memory::{Ahead, Aligned};
 use crate::pairwise::{Tree, room_above, room_for_cuts};
-use crate::pieces::{Input, Output, cut, piece_len, scratch};
+use crate::pieces::{Input, Output, cut, in_order, piece_len, scratch};
 use crate::pool::Cpu;
-use crate::scan::in_order;
 
 /// The pieces in a block.
 const PIECES: usize = 8;
