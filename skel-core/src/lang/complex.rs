@@ -3,6 +3,7 @@
 use num_complex::Complex;
 use skel_macros::library;
 
+use super::number::power;
 use crate::Float;
 
 macro_rules! operators {
@@ -139,15 +140,7 @@ impl<T: Float> ComplexMethods<T> for Complex<T> {
     }
 
     fn powi(self, exponent: i32) -> Self {
-        let (mut power, mut square) = (Complex::new(T::one(), T::zero()), self);
-        let mut bits = exponent.unsigned_abs();
-        while bits != 0 {
-            if bits & 1 == 1 {
-                power *= square;
-            }
-            square *= square;
-            bits >>= 1;
-        }
+        let power = power(self, exponent.unsigned_abs());
         if exponent < 0 { power.inv() } else { power }
     }
 

@@ -3,7 +3,7 @@
 use skel_macros::library;
 
 use super::exact::{begin_exact, end_exact};
-use super::number::transmute;
+use super::number::{power, transmute};
 use crate::{Float, Integer};
 
 #[library]
@@ -67,16 +67,8 @@ impl<T: Float> FloatMethods for T {
         if self.is_nan() { T::nan() } else { T::one().copysign(self) }
     }
 
-    // By squaring, so that every backend rounds alike.
     fn powi(self, exponent: i32) -> Self {
-        let (mut power, mut square, mut bits) = (T::one(), self, exponent.unsigned_abs());
-        while bits != 0 {
-            if bits & 1 == 1 {
-                power *= square;
-            }
-            square *= square;
-            bits >>= 1;
-        }
+        let power = power(self, exponent.unsigned_abs());
         if exponent < 0 { power.recip() } else { power }
     }
 

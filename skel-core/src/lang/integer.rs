@@ -2,7 +2,7 @@
 
 use skel_macros::library;
 
-use super::number::require_domain;
+use super::number::{power, require_domain};
 use crate::{Integer, Number};
 
 #[library]
@@ -114,15 +114,7 @@ impl<T: Integer<Unsigned = U>, U: Integer> IntegerMethods<U> for T {
     }
 
     fn pow(self, exponent: u32) -> Self {
-        let (mut power, mut square, mut bits) = (T::one(), self, exponent);
-        while bits != 0 {
-            if bits & 1 == 1 {
-                power *= square;
-            }
-            square *= square;
-            bits >>= 1;
-        }
-        power
+        power(self, exponent)
     }
 
     fn rem_euclid(self, divisor: Self) -> Self {

@@ -1,6 +1,6 @@
 //! Methods that all numbers share, and the checks that methods make.
 
-use skel_macros::library;
+use skel_macros::{func, library};
 
 use super::operators::{self, Castable, Primitive};
 use crate::fault::{self, Cause};
@@ -50,6 +50,20 @@ impl transmute {
         assert_eq!(size_of::<T>(), size_of::<U>());
         Sym::new(Expr::Transmute(value.id()))
     }
+}
+
+/// By squaring, so that every backend rounds alike.
+#[func]
+pub(super) fn power<T: Arithmetic>(base: T, exponent: u32) -> T {
+    let (mut power, mut square, mut bits) = (T::one(), base, exponent);
+    while bits != 0 {
+        if bits & 1 == 1 {
+            power = power * square;
+        }
+        square = square * square;
+        bits >>= 1;
+    }
+    power
 }
 
 #[library]
