@@ -4,9 +4,7 @@ use anyhow::{Result, ensure};
 use skel_fstat::Template;
 
 use super::columns::NAMES;
-use super::values::Steps;
-
-pub const MOST_TEMPLATES: usize = 1_000_000_000;
+use super::values::{MOST_TEMPLATES, Steps};
 
 /// Each of some rows, with each value of two spindowns. Equal sky positions are adjacent.
 pub struct Bank {

@@ -55,9 +55,7 @@ pub fn read(path: &Path) -> Result<Vec<Row>> {
             std::array::from_fn(|column| (column < width).then_some(column))
         }
     };
-    for doubt in doubts {
-        report::warn(format_args!("{}: {doubt}", path.display()));
-    }
+    report::doubts(path, &doubts);
     let rows = values.outer_iter().zip(lines);
     Ok(rows.map(|(row, line)| Row { line, values: columns.map(|at| Some(row[at?])) }).collect())
 }

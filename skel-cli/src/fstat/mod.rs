@@ -4,6 +4,7 @@ mod bank;
 mod columns;
 mod demo;
 mod input;
+mod outcome;
 mod plot;
 mod rows;
 mod search;
@@ -15,11 +16,12 @@ use std::time::Instant;
 
 use anyhow::Result;
 use skel::Backend;
-use skel_fstat::{Band, Grid, Noise, Observation, TopList};
+use skel_fstat::{Band, Grid, Noise, Observation};
 
 use self::bank::Bank;
 use self::input::{Files, Templates};
-use self::search::{Runner, Spectrum};
+use self::outcome::Outcome;
+use self::search::Runner;
 use self::team::Team;
 use crate::{output, report};
 
@@ -98,30 +100,31 @@ impl Args {
         let start = Instant::now();
         let mut runner = team.agree(Runner::new(&problem, self.per_detector, backend))?;
         let share = team.share(problem.bank.len());
-        let (loudest, timing, top) = match self.top.or(problem.bank.is_search().then_some(TOP)) {
+        let (outcome, timing) = match self.top.or(problem.bank.is_search().then_some(TOP)) {
             Some(len) => {
                 let (own, timing) = team.agree(runner.top(len, share))?;
-                let Some(all) = team.gather(own)? else { return Ok(()) };
-                let mut top = TopList::new(len, backend);
-                top.extend(all);
-                let top = top.into_sorted();
-                let loudest = runner.spectrum(top.first().map_or(0, |first| first.template))?;
-                (loudest, timing, Some(runner.describe(&top)?))
+                let Some(top) = team.merge(own, len)? else { return Ok(()) };
+                (Outcome::Top(runner.describe(&top)?), timing)
             }
             None if share.is_empty() => return Ok(()),
-            None => (runner.spectrum(0)?, runner.timing(), None),
+            None => (Outcome::Spectrum(runner.spectrum(0)?), runner.timing()),
         };
         let took = start.elapsed();
 
         if let Some(path) = &self.output {
             let layout = rows::Layout::new(&problem, runner.detectors());
-            match &top {
-                Some(top) => layout.write_top(path, top)?,
-                None => layout.write_spectrum(path, &loudest)?,
+            match &outcome {
+                Outcome::Spectrum(spectrum) => layout.write_spectrum(path, spectrum)?,
+                Outcome::Top(top) => layout.write_top(path, top)?,
             }
         }
-        if let Some(path) = &self.plot {
-            plot::save(path, &loudest)?;
+        match (&self.plot, &outcome) {
+            (None, _) => {}
+            (Some(path), Outcome::Spectrum(spectrum)) => plot::save(path, spectrum)?,
+            (Some(path), Outcome::Top(top)) => {
+                let loudest = top.first().map_or(0, |first| first.candidate.template);
+                plot::save(path, &runner.spectrum(loudest)?)?;
+            }
         }
 
         let (templates, bins) = (problem.bank.len(), problem.grid.bins);
@@ -132,17 +135,11 @@ impl Args {
             report::count(bins, "bin"),
         ));
         report::note(search::stages(&timing, templates));
-        report_peak(&loudest);
+        outcome.report_peak();
         if let Some(path) = &self.output {
-            let rows = report::count(top.map_or(bins, |top| top.len()), "row");
+            let rows = report::count(outcome.rows(), "row");
             report::note(format_args!("wrote {} ({rows})", output::name(path, "output")));
         }
         Ok(())
     }
-}
-
-fn report_peak(loudest: &Spectrum) {
-    let (bin, two_f) = loudest.peak();
-    let (hertz, rest) = (loudest.frequency(bin), bank::describe(&loudest.template));
-    report::note(format_args!("found 2F = {two_f:.2} at {hertz:.9} Hz (bin {bin}), {rest}"));
 }

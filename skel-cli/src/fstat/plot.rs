@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::bank;
-use super::search::Spectrum;
+use super::outcome::Spectrum;
 use crate::plot::{Plot, WIDTH};
 
 pub fn save(path: &Path, spectrum: &Spectrum) -> Result<()> {

@@ -8,7 +8,7 @@ use skel_fstat::Template;
 
 use super::Problem;
 use super::columns::NAMES;
-use super::search::{Found, Spectrum};
+use super::outcome::{Found, Spectrum};
 use crate::output::{Output, is_dash};
 
 /// Both tables start with the same columns.
@@ -43,7 +43,7 @@ impl Layout {
     pub fn write_top(&self, path: &Path, top: &[Found]) -> Result<()> {
         write(path, |out| {
             writeln!(out, "{},alpha,delta,{}", self.heading, NAMES[3..][..self.order].join(","))?;
-            for Found { template: Template { sky, spin, .. }, two_f } in top {
+            for Found { template: Template { sky, spin, .. }, two_f, .. } in top {
                 self.start_row(out, spin[0], two_f)?;
                 write!(out, ",{},{}", sky.alpha, sky.delta)?;
                 spin[1..=self.order].iter().try_for_each(|value| write!(out, ",{value:e}"))?;

@@ -5,42 +5,15 @@ use std::ops::Range;
 use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use skel::Backend;
-use skel_fstat::{Candidate, Search, Template, Timing, TopList};
+use skel_fstat::{Candidate, Search, Timing, TopList};
 
 use super::Problem;
 use super::bank::{self, Bank};
+use super::outcome::{Found, Spectrum};
 use crate::report;
 
 /// Timing the stages stalls a device between them, so a search times only so many templates.
 const TIMED: usize = 100;
-
-/// 2F in every bin of one template.
-pub struct Spectrum {
-    pub template: Template,
-    pub step: f64,
-    /// The network's, then each chosen detector's.
-    pub two_f: Vec<Vec<f32>>,
-}
-
-impl Spectrum {
-    pub fn frequency(&self, bin: usize) -> f64 {
-        self.template.spin[0] + bin as f64 * self.step
-    }
-
-    /// The first bin with the network's greatest value, and that value.
-    pub fn peak(&self) -> (usize, f32) {
-        let bins = self.two_f[0].iter().copied().enumerate();
-        bins.min_by(|a, b| b.1.total_cmp(&a.1)).expect("a grid has bins")
-    }
-}
-
-/// A row of the top list.
-pub struct Found {
-    /// With the frequency of its bin.
-    pub template: Template,
-    /// The network's, then each chosen detector's.
-    pub two_f: Vec<f32>,
-}
 
 pub struct Runner<'a> {
     problem: &'a Problem,
@@ -110,19 +83,19 @@ impl<'a> Runner<'a> {
     /// The rows for `top`. Detectors' own values are computed only now, for these few templates.
     pub fn describe(&mut self, top: &[Candidate]) -> Result<Vec<Found>> {
         let Problem { bank, grid, .. } = self.problem;
-        let found = |candidate: &Candidate| {
+        let found = |&candidate: &Candidate| {
             let mut template = bank.get(candidate.template);
             template.spin[0] += candidate.bin as f64 * grid.step;
-            Found { template, two_f: vec![candidate.two_f] }
+            Found { candidate, template, two_f: vec![candidate.two_f] }
         };
         let mut rows: Vec<_> = top.iter().map(found).collect();
         if !self.detectors.is_empty() {
-            let mut pairs: Vec<_> = top.iter().zip(&mut rows).collect();
-            pairs.sort_by_key(|(candidate, _)| candidate.template);
-            for alike in pairs.chunk_by_mut(|a, b| a.0.template == b.0.template) {
-                let spectrum = self.spectrum(alike[0].0.template)?;
-                for (candidate, row) in alike {
-                    row.two_f.extend(spectrum.two_f[1..].iter().map(|own| own[candidate.bin]));
+            let mut sorted: Vec<_> = rows.iter_mut().collect();
+            sorted.sort_by_key(|row| row.candidate.template);
+            for alike in sorted.chunk_by_mut(|a, b| a.candidate.template == b.candidate.template) {
+                let spectrum = self.spectrum(alike[0].candidate.template)?;
+                for Found { candidate, two_f, .. } in alike {
+                    two_f.extend(spectrum.two_f[1..].iter().map(|own| own[candidate.bin]));
                 }
             }
         }

@@ -19,8 +19,8 @@ pub trait Team {
         outcome
     }
 
-    /// Everyone's candidates, for the first process alone.
-    fn gather(&self, own: Vec<Candidate>) -> Result<Option<Vec<Candidate>>> {
+    /// The top list of everyone's, of so many candidates, for the first process alone.
+    fn merge(&self, own: Vec<Candidate>, _len: usize) -> Result<Option<Vec<Candidate>>> {
         Ok(Some(own))
     }
 }
@@ -47,8 +47,11 @@ impl Team for skel_mpi::Cluster {
         self.agree(outcome)
     }
 
-    fn gather(&self, own: Vec<Candidate>) -> Result<Option<Vec<Candidate>>> {
+    fn merge(&self, own: Vec<Candidate>, len: usize) -> Result<Option<Vec<Candidate>>> {
         let all = skel_mpi::Vector::from_local(own.into(), self)?.gather(0, self)?;
-        Ok(all.map(skel::Vector::into_vec).transpose()?)
+        let Some(all) = all else { return Ok(None) };
+        let mut top = skel_fstat::TopList::new(len, self.backend());
+        top.extend(all.into_vec()?);
+        Ok(Some(top.into_sorted()))
     }
 }

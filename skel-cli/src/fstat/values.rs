@@ -3,8 +3,9 @@
 use anyhow::{Context, Result, bail, ensure};
 use skel_fstat::Band;
 
-use super::bank::MOST_TEMPLATES;
 use crate::decimal;
+
+pub const MOST_TEMPLATES: usize = 1_000_000_000;
 
 pub fn finite(text: &str) -> Result<f64> {
     let value = decimal::parse(&text.trim().replace('\u{2212}', "-"));

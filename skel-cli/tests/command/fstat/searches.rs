@@ -45,6 +45,8 @@ fn two_ranges_multiply() {
     let (top, report) = run(&sandbox(), &options);
     assert!(report.contains("102 templates") && report.contains("the first 100"), "{report}");
     assert_eq!(top.rows.len(), 10);
+    let peak = format!("found 2F = {:.2} at 50.004000000 Hz (bin 400)", top.rows[0][1] as f32);
+    assert!(report.contains(&peak), "{report}");
     assert_eq!((top.rows[0][0], &top.rows[0][4..]), (FREQUENCY, &[-2.1e-9, 0.0][..]));
 }
 
