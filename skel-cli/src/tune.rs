@@ -41,11 +41,8 @@ impl Args {
             backend.memory().is_some(),
             "{backend} has no kernels to tune; name a device with --backend"
         );
-        let noise = indices([self.side.into(); 2]).map(f!(|[row, column]| Rng::new(
-            row as u64,
-            column as u64
-        )
-        .uniform::<f32>()));
+        let pixels = indices([self.side.into(); 2]);
+        let noise = pixels.map(f!(|[r, c]| Rng::new(r as u64, c as u64).uniform::<f32>()));
         let (image, tasks) = (noise.run(backend)?, self.tasks());
         let mut findings = Vec::new();
         for task in report::progress("tuning", tasks.len()).wrap_iter(tasks.iter()) {
@@ -132,7 +129,10 @@ fn table(findings: &[Tuned]) -> String {
 }
 
 fn json(backend: &Backend, findings: &[Tuned]) -> String {
-    let trial = |it: &Trial| json!({ "threads": it.threads, "factor": it.factor, "seconds": it.time.as_secs_f64() });
+    let trial = |Trial { threads, factor, time, .. }: &Trial| {
+        let seconds = time.as_secs_f64();
+        json!({ "threads": threads, "factor": factor, "seconds": seconds })
+    };
     let case = |it: &Tuned| {
         json!({
             "case": it.case,

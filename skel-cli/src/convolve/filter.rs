@@ -91,9 +91,7 @@ fn read(path: &Path, signal: bool) -> Result<Array2<f64>> {
         }
     } else {
         let table = table::parse(&bytes, table::Purpose::Finite)?;
-        for doubt in &table.doubts {
-            report::warn(format_args!("{}: {doubt}", path.display()));
-        }
+        report::doubts(path, &table.doubts);
         table.values
     };
     match weights.dim() {

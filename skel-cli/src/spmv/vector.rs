@@ -32,9 +32,7 @@ pub fn read(path: &Path) -> Result<Array2<f64>> {
     if matches!(&heading[..], [left, right] if opens(left, "im") && opens(right, "re")) {
         values.invert_axis(Axis(1));
     }
-    for doubt in doubts {
-        report::warn(format_args!("{}: {doubt}", path.display()));
-    }
+    report::doubts(path, &doubts);
     Ok(values)
 }
 

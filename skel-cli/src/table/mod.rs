@@ -82,7 +82,10 @@ fn shape_doubt(rows: &[Row], separator: Separator) -> Option<String> {
     let first @ Row { line, .. } = rows.first()?;
     // pandas writes this row above a frame whose columns have no names.
     let counts = first.cells.iter().enumerate().all(|(column, cell)| *cell == column.to_string());
-    let ends_open = |row: &Row| matches!(separator, Separator::Mark(mark) if row.line.text.trim_end_matches(' ').ends_with(mark));
+    let ends_open = |row: &Row| match separator {
+        Separator::Mark(mark) => row.line.text.trim_end_matches(' ').ends_with(mark),
+        Separator::WhiteSpace => false,
+    };
     if rows.iter().all(ends_open) {
         Some(format!("{line}: the last column is empty, and is left out"))
     } else if first.filled() == 1 {
