@@ -65,7 +65,6 @@ impl<'a> Twin<'a> {
             let message = "only a plain `fn` can run on a device; remove this keyword";
             return reject(quote!(#constness #asyncness #unsafety), message);
         }
-        let is_mut = |ty: &Type| matches!(ty, Type::Reference(it) if it.mutability.is_some());
         if let ReturnType::Type(_, ty) = &original.output
             && is_mut(ty)
         {
@@ -125,6 +124,14 @@ impl<'a> Twin<'a> {
         };
         let bounds = &generics.where_clause;
         quote!(fn #name #generics(#inputs) -> ::skel::__private::Sym<#returns> #bounds)
+    }
+}
+
+fn is_mut(ty: &Type) -> bool {
+    match ty {
+        Type::Reference(reference) => reference.mutability.is_some(),
+        Type::Group(group) => is_mut(&group.elem),
+        _ => false,
     }
 }
 

@@ -11,7 +11,10 @@ mod captures;
 mod closure;
 mod desugar;
 mod element;
+mod extras;
+mod fragments;
 mod function;
+mod library;
 mod methods;
 mod names;
 mod native;
@@ -20,7 +23,10 @@ mod syntax;
 
 use proc_macro::TokenStream;
 use quote::ToTokens;
+use syn::visit_mut::VisitMut;
 use syn::{Error, Item, parse_macro_input};
+
+use crate::fragments::Parenthesise;
 
 /// Turns a closure into a user function, which runs on every backend.
 ///
@@ -29,7 +35,9 @@ use syn::{Error, Item, parse_macro_input};
 /// and paths are constants. Whatever it calls is built in or marked [`#[skel::func]`](macro@func).
 #[proc_macro]
 pub fn f(input: TokenStream) -> TokenStream {
-    closure::expand(parse_macro_input!(input)).unwrap_or_else(Error::into_compile_error).into()
+    let mut closure = parse_macro_input!(input);
+    Parenthesise.visit_expr_mut(&mut closure);
+    closure::expand(closure).unwrap_or_else(Error::into_compile_error).into()
 }
 
 /// Lets user functions call a function, or the methods of an `impl` block or a trait.
@@ -40,7 +48,8 @@ pub fn f(input: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn func(arguments: TokenStream, input: TokenStream) -> TokenStream {
     parse_macro_input!(arguments as syn::parse::Nothing);
-    let item = parse_macro_input!(input as Item);
+    let mut item = parse_macro_input!(input);
+    Parenthesise.visit_item_mut(&mut item);
     let expanded = match item.clone() {
         Item::Fn(function) => function::expand(function),
         Item::Impl(block) => methods::expand_impl(block),
@@ -56,8 +65,9 @@ pub fn func(arguments: TokenStream, input: TokenStream) -> TokenStream {
 #[doc(hidden)]
 #[proc_macro_attribute]
 pub fn library(_: TokenStream, input: TokenStream) -> TokenStream {
-    let expanded = methods::expand_library(parse_macro_input!(input));
-    expanded.unwrap_or_else(Error::into_compile_error).into()
+    let mut block = parse_macro_input!(input);
+    Parenthesise.visit_item_impl_mut(&mut block);
+    library::expand(block).unwrap_or_else(Error::into_compile_error).into()
 }
 
 /// Lets arrays hold a struct whose fields are elements, or an enum without fields.

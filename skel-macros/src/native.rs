@@ -41,6 +41,9 @@ impl VisitMut for Native {
 
     fn visit_expr_call_mut(&mut self, call: &mut syn::ExprCall) {
         visit_mut::visit_expr_call_mut(self, call);
+        if let callee @ Expr::Path(_) = bare(&call.func) {
+            *call.func = callee.clone();
+        }
         if let Expr::Path(callee) = &mut *call.func
             && is_associated(callee)
             && let Some(last) = callee.path.segments.last_mut()

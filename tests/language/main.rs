@@ -17,6 +17,7 @@ mod floats;
 mod integers;
 mod items;
 mod kernels;
+mod macros;
 mod names;
 mod random;
 mod storage;

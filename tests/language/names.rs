@@ -2,8 +2,6 @@
 
 use skel::prelude::*;
 
-use crate::compare::same;
-
 #[skel::func]
 fn captured_0(v: u32) -> u32 {
     v + 1
@@ -88,32 +86,5 @@ fn constants_may_be_in_lower_case() {
             };
         }
         pair
-    });
-}
-
-#[test]
-fn a_macro_and_its_caller_keep_their_own_variables() {
-    macro_rules! double_and_add {
-        ($amount:expr) => {{
-            let k = 2;
-            f!(|v: u32| v * k + $amount)
-        }};
-    }
-    let k = 100;
-    same(&[1, 5], double_and_add!(k), |v| v * 2 + 100);
-
-    macro_rules! define_raise {
-        ($total:ident) => {
-            #[skel::func]
-            fn raise($total: &mut u32) {
-                let k = 7;
-                add($total, k);
-            }
-        };
-    }
-    define_raise!(k);
-    agree!([1_u32], |mut v| {
-        raise(&mut v);
-        v
     });
 }

@@ -29,9 +29,8 @@ impl Stager {
                 let then_left = std::mem::replace(&mut self.has_left, before);
                 let otherwise = self.value_or_unit(branch.else_branch.as_ref().map(|it| &*it.1))?;
                 self.has_left &= then_left;
-                Ok(
-                    quote_spanned!(span=> __skel::Branch::on(#condition).then(#then).otherwise(#otherwise)),
-                )
+                let branch = quote_spanned!(span=> __skel::Branch::on(#condition));
+                Ok(quote_spanned!(span=> #branch.then(#then).otherwise(#otherwise)))
             }
             Expr::Match(arms) => self.arms(arms),
             Expr::Loop(it) => {

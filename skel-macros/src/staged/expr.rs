@@ -1,26 +1,21 @@
-//! Values, places and operators.
+//! Values and places.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Expr, Lit, Member, UnOp, parse_quote_spanned};
+use syn::{Expr, Member, UnOp};
 
+use super::constant::{constant, is_none};
 use super::{Stager, staged_name, unit};
-use crate::desugar::is_steps;
-use crate::names::{self, hidden, hygienic};
-use crate::native;
-use crate::syntax::{as_ident, assigned_operator, bare, is_capitalised, overloadable, reject};
+use crate::names::{hidden, hygienic};
+use crate::syntax::{as_ident, bare, reject};
 
 impl Stager {
     /// The value of an expression, as it is at this point.
     pub fn value(&mut self, expr: &Expr) -> syn::Result<TokenStream> {
         let (expr, span) = (bare(expr), hygienic(expr.span()));
         if self.is_constant(expr) {
-            let mut native = expr.clone();
-            DemandConstants.visit_expr_mut(&mut native);
-            let native = native::rewrite(&native);
-            return Ok(quote_spanned!(span=> __skel::constant(#native)));
+            return Ok(constant(expr, span));
         }
         match expr {
             Expr::Path(_) if is_none(expr) => Ok(quote_spanned!(span=> __skel::none(#expr))),
@@ -41,19 +36,7 @@ impl Stager {
             Expr::Const(syn::ExprConst { block, .. }) => {
                 Ok(quote_spanned!(span=> __skel::constant(#block)))
             }
-            Expr::Unary(unary) => {
-                let operand = self.value(&unary.expr)?;
-                Ok(match unary.op {
-                    UnOp::Not(_) => quote_spanned!(span=> __skel::operators::not(#operand)),
-                    _ => quote_spanned!(span=> (match #operand {
-                        __a => if false {
-                            __skel::Sym::declare_like(-__a.ghost())
-                        } else {
-                            __skel::operators::Neg::__staged_neg(__a)
-                        }
-                    })),
-                })
-            }
+            Expr::Unary(unary) => self.unary(unary, span),
             Expr::Binary(binary) => self.binary(binary),
             Expr::Cast(syn::ExprCast { expr, ty, .. }) => {
                 let operand = self.value(expr)?;
@@ -108,56 +91,6 @@ impl Stager {
 
     pub fn is_mut_reference(&self, expr: &Expr) -> bool {
         self.variable(expr).is_some_and(|it| it.is_mut_reference)
-    }
-
-    /// Whether the host can compute it while staging. A division could fault, so it cannot.
-    fn is_constant(&self, expr: &Expr) -> bool {
-        match bare(expr) {
-            Expr::Lit(it) => {
-                matches!(it.lit, Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Byte(_))
-            }
-            Expr::Path(_) => !is_none(expr) && self.variable(expr).is_none(),
-            Expr::Field(access) => self.is_constant(&access.base),
-            Expr::Unary(unary) => self.is_constant(&unary.expr),
-            Expr::Cast(cast) => self.is_constant(&cast.expr),
-            // A constant range gives its loop a constant count, so that it can be unrolled.
-            Expr::Call(call) => is_steps(call) && call.args.iter().all(|it| self.is_constant(it)),
-            Expr::MethodCall(call) if call.method == "rev" => self.is_constant(&call.receiver),
-            Expr::Binary(syn::ExprBinary { left, op, right, .. }) => {
-                let divides = matches!(op, BinOp::Div(_) | BinOp::Rem(_));
-                !divides && self.is_constant(left) && self.is_constant(right)
-            }
-            _ => false,
-        }
-    }
-
-    fn binary(
-        &mut self,
-        syn::ExprBinary { left, op, right, .. }: &syn::ExprBinary,
-    ) -> syn::Result<TokenStream> {
-        let span = hygienic(op.span());
-        if let Some(op) = assigned_operator(op) {
-            let (value, place, unit) = (self.value(right)?, self.place(left)?, unit());
-            let new = operation(
-                quote_spanned!(span=> __place.read()),
-                &op,
-                quote_spanned!(span=> __value),
-            );
-            return Ok(quote_spanned!(span=> ({
-                let (__value, __place) = (#value, #place);
-                __place.assign(#new);
-                #unit
-            })));
-        }
-        let (left, has_left) = (self.value(left)?, self.has_left);
-        let right = self.value(right)?;
-        let (then, otherwise) = match op {
-            BinOp::And(_) => (right, quote!(__skel::constant(false))),
-            BinOp::Or(_) => (quote!(__skel::constant(true)), right),
-            _ => return Ok(operation(left, op, right)),
-        };
-        self.has_left = has_left;
-        Ok(quote_spanned!(span=> __skel::Branch::on(#left).then(#then).otherwise(#otherwise)))
     }
 
     /// Statements that assign `value` to a place, or its parts to several.
@@ -219,60 +152,10 @@ impl Stager {
     }
 }
 
-/// Makes rustc point at a capitalised variable, which looks like a constant and is not captured.
-struct DemandConstants;
-
-impl VisitMut for DemandConstants {
-    fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        match as_ident(expr) {
-            Some(name) if is_capitalised(name) => {
-                *expr = parse_quote_spanned!(hygienic(name.span())=> (const { #name }));
-            }
-            _ => visit_mut::visit_expr_mut(self, expr),
-        }
-    }
-}
-
-fn is_none(expr: &Expr) -> bool {
-    let Expr::Path(syn::ExprPath { path, .. }) = bare(expr) else { return false };
-    path.segments.len() == 1 && path.segments[0].ident == "None"
-}
-
 fn numbered(count: usize) -> Vec<Ident> {
     (0..count).map(|n| hidden(&format!("part_{n}"))).collect()
 }
 
 pub fn field(whole: TokenStream, member: &Member) -> TokenStream {
     quote_spanned!(hygienic(member.span())=> #whole.field(|__whole| &__whole.#member))
-}
-
-fn operation(left: TokenStream, op: &BinOp, right: TokenStream) -> TokenStream {
-    let span = hygienic(op.span());
-    if let Some((operator, method)) = overloadable(op) {
-        let method = names::staged(&method);
-        // The dead branch makes rustc infer the very types that it does in the native body.
-        return quote_spanned!(span=> (match (#left, #right) {
-            (__a, __b) => if false {
-                __skel::Sym::declare_like(__a.ghost() #op __b.ghost())
-            } else {
-                __skel::operators::#operator::#method(__a, __b)
-            }
-        }));
-    }
-    let name = match op {
-        BinOp::BitAnd(_) => "and",
-        BinOp::BitOr(_) => "or",
-        BinOp::BitXor(_) => "xor",
-        BinOp::Shl(_) => "shl",
-        BinOp::Shr(_) => "shr",
-        BinOp::Eq(_) => "eq",
-        BinOp::Ne(_) => "ne",
-        BinOp::Lt(_) => "lt",
-        BinOp::Le(_) => "le",
-        BinOp::Gt(_) => "gt",
-        BinOp::Ge(_) => "ge",
-        _ => unreachable!("the caller handles assignments, `&&` and `||`"),
-    };
-    let name = Ident::new(name, span);
-    quote_spanned!(span=> __skel::operators::#name(#left, #right))
 }

@@ -1,8 +1,10 @@
 //! The body that records IR. Every expression becomes one that gives a `Sym`.
 
 mod call;
+mod constant;
 mod control;
 mod expr;
+mod operator;
 mod pattern;
 
 use proc_macro2::{Ident, Span, TokenStream};
