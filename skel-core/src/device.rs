@@ -77,6 +77,8 @@ pub struct Launch<'a> {
     pub buffers: &'a [&'a dyn Memory],
     /// The last parameter, a struct passed by value. Never empty.
     pub uniforms: &'a [u8],
+    /// Whether the kernel itself waits for the work before it, on a GPU that can start it early.
+    pub awaits_earlier: bool,
 }
 
 /// A GPU, or anything else that runs kernels.

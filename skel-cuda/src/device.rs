@@ -5,7 +5,9 @@ use std::ffi::{CString, c_void};
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
-use cudarc::driver::sys;
+use cudarc::driver::sys::{
+    self, CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+};
 use skel_core::device::raw::Raw;
 use skel_core::device::staging::{SMALL_SLOT, Staging, check_fit};
 use skel_core::device::{Device, DeviceInfo, Download, ENTRY_POINT, Kernel, Launch, Memory};
@@ -142,7 +144,7 @@ impl Device for Cuda {
     }
 
     unsafe fn launch(&self, kernel: &dyn Kernel, launch: &Launch<'_>) -> Result<()> {
-        let &Launch { blocks, threads, buffers, uniforms } = launch;
+        let &Launch { blocks, threads, buffers, uniforms, awaits_earlier } = launch;
         let function = self.module(kernel)?.function;
         let (Ok(grid), Ok(block)) = (u32::try_from(blocks), u32::try_from(threads)) else {
             return Err(error!(
@@ -165,11 +167,26 @@ impl Device for Cuda {
         }
         arguments[buffers.len()] = uniforms.as_ptr().cast_mut().cast();
 
-        let (stream, arguments) = (self.stream.enter()?, arguments.as_mut_ptr());
-        // SAFETY: the context is current, and the caller vouches for the arguments.
-        let status = unsafe {
-            sys::cuLaunchKernel(function, grid, 1, 1, block, 1, 1, 0, stream, arguments, null_mut())
+        // An early start is cheaper for the host, and closes the gap between two kernels.
+        // SAFETY: zeros are a valid attribute, which is ignored.
+        let mut early: sys::CUlaunchAttribute = unsafe { std::mem::zeroed() };
+        early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+        early.value.programmaticStreamSerializationAllowed = 1;
+        let config = sys::CUlaunchConfig {
+            gridDimX: grid,
+            gridDimY: 1,
+            gridDimZ: 1,
+            blockDimX: block,
+            blockDimY: 1,
+            blockDimZ: 1,
+            sharedMemBytes: 0,
+            hStream: self.stream.enter()?,
+            attrs: &mut early,
+            numAttrs: (awaits_earlier && self.compiler.can_await).into(),
         };
+        // SAFETY: the context is current, and the caller vouches for the arguments.
+        let status =
+            unsafe { sys::cuLaunchKernelEx(&config, function, arguments.as_mut_ptr(), null_mut()) };
         check(status, format_args!("launch {blocks} blocks of {threads} threads"))
     }
 

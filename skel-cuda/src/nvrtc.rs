@@ -16,6 +16,8 @@ use crate::locate;
 /// The kernels rely on threads of a warp making progress independently, which came with Volta.
 const OLDEST_ARCHITECTURE: c_int = 70;
 
+const HOPPER: c_int = 90;
+
 /// Before 11.7 the kernels do not compile, and no driver that we take is older than this.
 const OLDEST_NVRTC: c_int = 12;
 
@@ -149,6 +151,8 @@ pub(crate) struct Compiler {
     /// False if the GPU is newer than NVRTC, so that the driver has to finish the job from PTX.
     makes_cubin: bool,
     target: String,
+    /// Whether its kernels can wait for earlier ones, and so be started early.
+    pub(crate) can_await: bool,
 }
 
 impl Compiler {
@@ -168,7 +172,7 @@ impl Compiler {
         let makes_cubin = nearest == architecture;
         let kind = if makes_cubin { "sm" } else { "compute" };
         let target = format!("--gpu-architecture={kind}_{nearest}");
-        Ok(Self { nvrtc: nvrtc.clone(), makes_cubin, target })
+        Ok(Self { nvrtc: nvrtc.clone(), makes_cubin, target, can_await: nearest >= HOPPER })
     }
 
     /// Everything but the source that decides a binary.

@@ -163,7 +163,8 @@ impl<'a> Job<'a> {
                 device.upload(spill.memory(), &bytes)?;
                 uniforms.resize(8, 0);
             }
-            let launch = Launch { blocks, threads, buffers: &buffers, uniforms: &uniforms };
+            let (buffers, uniforms) = (&buffers, &uniforms);
+            let launch = Launch { blocks, threads, buffers, uniforms, awaits_earlier: true };
             // SAFETY: the source and the arguments both come from `kernel`, whose layouts lie
             // inside their buffers, and user functions check every index.
             self.gpu.making_room(|| unsafe { device.launch(&*program.kernel, &launch) })

@@ -119,7 +119,7 @@ impl Device for OpenCl {
     }
 
     unsafe fn launch(&self, kernel: &dyn Kernel, launch: &Launch<'_>) -> Result<()> {
-        let &Launch { blocks, threads, buffers, uniforms } = launch;
+        let &Launch { blocks, threads, buffers, uniforms, .. } = launch;
         let total = blocks.checked_mul(threads).ok_or_else(|| {
             error!(InvalidArgument, "cannot launch {blocks} blocks of {threads} threads")
         })?;

@@ -83,7 +83,8 @@ fn run(device: &dyn Device, kernel: &dyn Kernel, input: &[f32], values: &[f32]) 
     device.zero(&*to, bytes.len()).unwrap();
     for value in values {
         let (buffers, uniforms) = (&[&*from, &*to], &value.to_ne_bytes());
-        let launch = Launch { blocks: input.len() / THREADS, threads: THREADS, buffers, uniforms };
+        let (blocks, threads) = (input.len() / THREADS, THREADS);
+        let launch = Launch { blocks, threads, buffers, uniforms, awaits_earlier: false };
         // SAFETY: the arguments are as `source` declares them, with an item for each thread.
         unsafe { device.launch(kernel, &launch) }.unwrap();
     }

@@ -20,12 +20,23 @@ typedef long long i64;
 #define UNROLL _Pragma("unroll")
 #define DO_NOT_UNROLL _Pragma("unroll 1")
 
-#define THREAD threadIdx.x
+// The remainder changes nothing, but tells the compiler the range, which saves it many checks.
+#define THREAD (threadIdx.x % THREADS)
 #define BLOCK blockIdx.x
 #define GRID_DEPTH gridDim.z
 #define sync_block() __syncthreads()
 #define compare_and_swap atomicCAS
 #define add_atomically atomicAdd
+
+// From Hopper on, a kernel may start before the last one's writes have landed. A compiler would
+// move loads of read-only memory above a mere wait, so they hang on a clock that is read after it.
+DEVICE bool await_earlier_kernels() {
+    u64 now = 0;
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait; mov.u64 %0, %%clock64;" : "=l"(now) : : "memory");
+#endif
+    return now != ~0ull;
+}
 
 #define WARP 32
 #define sync_warp() __syncwarp()

@@ -7,6 +7,7 @@ KERNEL skel_main(KERNEL_POINTERS GLOBAL u64* fault_table,
     const Uniforms* u = &uniforms;
 #endif
     DECLARE_SHARED Shared shared;
+    if (!await_earlier_kernels()) return;
     Fault first_fault = {0, 0, 0};
     Fault* fault = &first_fault;
     run_block(ENV, &shared);

@@ -23,17 +23,18 @@ typedef long i64;
 #define ALIGN(bytes) __attribute__((aligned(bytes)))
 #define DO_NOT_UNROLL _Pragma("unroll 1")
 
-#define THREAD ((u32)get_local_id(0))
 #define BLOCK ((u32)get_group_id(0))
 #define GRID_DEPTH ((u32)get_num_groups(2))
 // As CUDA's, it orders global memory too: in place, one thread overwrites what another has loaded.
 #define sync_block() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define compare_and_swap atomic_cmpxchg
 #define add_atomically atomic_add
+#define await_earlier_kernels() true
 
 // Portable code assumes no lock-step: each thread is a warp of its own.
 #ifndef WARP
 #define WARP 1
+#define THREAD ((u32)get_local_id(0))
 #define UNROLL
 #define sync_warp()
 #define shuffle_word(word, lane) (word)

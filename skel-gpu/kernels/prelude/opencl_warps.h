@@ -1,5 +1,6 @@
 // NVIDIA's OpenCL compiler takes inline PTX, which gives it CUDA's warps.
 #define WARP 32
+#define THREAD ((u32)get_local_id(0) % THREADS)
 #define UNROLL _Pragma("unroll")
 #define sync_warp() asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
 

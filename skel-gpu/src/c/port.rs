@@ -130,14 +130,12 @@ impl Module {
                 format!(" + {position}.at[{axis}] * (index_t)u->{pointer}_strides[{axis}]")
             }
         };
-        let index = match port.addressing(&port.chain.arrays[array].layout).strides {
-            None => format!("u->{pointer}_offset + {position}.flat"),
-            // In `index_t`, where a negative stride wraps to the right place.
-            Some(strides) => {
-                let terms: String = strides.into_iter().enumerate().map(term).collect();
-                format!("(index_t)((index_t)u->{pointer}_offset{terms})")
-            }
+        let terms = match port.addressing(&port.chain.arrays[array].layout).strides {
+            None => format!(" + {position}.flat"),
+            Some(strides) => strides.into_iter().enumerate().map(term).collect(),
         };
+        // In `index_t`, where a negative stride wraps to the right place.
+        let index = format!("(index_t)((index_t)u->{pointer}_offset{terms})");
         let (item, word) = (self.types.name(*ty), word_bytes(count * ty.size()));
         if count == 1 && word <= ty.align() {
             let (memory, item) = (format!("*({pointer} + {index})"), format!("*({items})"));

@@ -88,7 +88,7 @@ int cuModuleLoadData(void** module, const char* image) {
 
 int cuModuleGetFunction(void** function, void* module, const char* name) IN_CONTEXT(0)
 int cuModuleUnload(void* module) IN_CONTEXT(give_back(module))
-int cuLaunchKernel() IN_CONTEXT(0)
+int cuLaunchKernelEx() IN_CONTEXT(0)
 
 // NVRTC.
 
