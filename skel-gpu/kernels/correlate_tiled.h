@@ -3,6 +3,7 @@
 // order, so the tiling changes no bit.
 #define WEIGHT_PITCH (DIV_CEIL(SPAN(3), COLUMNS) * COLUMNS)
 #define WEIGHT_ROWS (SPAN(0) * SPAN(1) * SPAN(2))
+#define WEIGHTS_LEN (WEIGHT_ROWS * WEIGHT_PITCH)
 #define LINES ((ROWS - 1) * STRIDE(2) + SPAN(2))
 // The weights of a row that are taken at once; more would not fit in registers.
 #define TAPS (SPAN(3) <= 40 ? SPAN(3) : 32)
@@ -11,7 +12,7 @@
 
 typedef struct {
     ALIGN(16) Value tile[TILE_LEN];
-    ALIGN(16) Value weights[WEIGHT_ROWS * WEIGHT_PITCH];
+    ALIGN(16) Value weights[WEIGHTS_LEN];
 } Shared;
 
 DEVICE void read_groups(SHARED const Value* from, int count, Value* items) {
@@ -56,9 +57,14 @@ DEVICE void add_plane(ENV_PARAMS, SHARED const Value* items, SHARED const Value*
 }
 
 DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
-    for (u32 n = THREAD; n < WEIGHT_ROWS * WEIGHT_PITCH; n += THREADS) {
-        u32 tap = MIN(n % WEIGHT_PITCH, SPAN(3) - 1);
-        shared->weights[n] = nth_weight(ENV, n / WEIGHT_PITCH * SPAN(3) + tap);
+    // Without a branch, the tile's loads need not wait for these.
+#if WEIGHTS_LEN <= 8 * THREADS
+    UNROLL
+#endif
+    for (u32 step = 0; step < DIV_CEIL(WEIGHTS_LEN, THREADS); ++step) {
+        u32 place = step * THREADS + THREAD, n = MIN(place, WEIGHTS_LEN - 1);
+        Value weight = nth_weight(ENV, n / WEIGHT_PITCH * SPAN(3) + MIN(n % WEIGHT_PITCH, SPAN(3) - 1));
+        if (WARP > 1 || place == n) shared->weights[n] = weight;
     }
     index_t corner[4];
     find_corner(ENV, corner);

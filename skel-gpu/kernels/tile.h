@@ -3,6 +3,13 @@
 #define PITCH(axis) PER_AXIS(axis, EXTENT(1) * EXTENT(2) * EXTENT(3), EXTENT(2) * EXTENT(3), EXTENT(3), 1)
 #define TILE_LEN (EXTENT(0) * PITCH(0))
 #define TILE_RUNS (TILE_LEN / load_RUN)
+#define TILE_LINES (EXTENT(0) * EXTENT(1) * EXTENT(2))
+#define LINE_RUNS (EXTENT(3) / load_RUN)
+// The block loads several whole lines at a step, so that a thread keeps its column.
+#define LINE_THREADS MIN(LINE_RUNS, THREADS)
+#define STEP_LINES (THREADS / LINE_THREADS)
+#define LINE_STEPS DIV_CEIL(LINE_RUNS, LINE_THREADS)
+#define LOAD_STEPS (DIV_CEIL(TILE_LINES, STEP_LINES) * LINE_STEPS)
 #define CELL(axis) PER_AXIS(axis, 1, 1, ROWS, COLUMNS)
 #define CELLS(axis) (RESULTS(axis) / CELL(axis))
 #define ALL_CELLS (CELLS(0) * CELLS(1) * CELLS(2) * CELLS(3))
@@ -17,10 +24,13 @@ DEVICE void find_corner(ENV_PARAMS, index_t corner[4]) {
     }
 }
 
-// Where in the input, or beyond it, item `n` of the tile lies.
-DEVICE void locate(const index_t corner[4], u32 n, offset_t at[4]) {
-    UNROLL for (int axis = 0; axis < 4; ++axis)
-        at[axis] = (offset_t)(corner[axis] * STRIDE(axis) + n / PITCH(axis) % EXTENT(axis)) - LEAD(axis);
+// Where in the input, or beyond it, an item of the tile lies.
+DEVICE void locate(const index_t corner[4], u32 line, u32 column, offset_t at[4]) {
+    UNROLL for (int axis = 3; axis >= 0; --axis) {
+        u32 within = axis == 3 ? column : axis < FIRST_AXIS ? 0 : axis == FIRST_AXIS ? line : line % EXTENT(axis);
+        if (axis < 3) line /= EXTENT(axis);
+        at[axis] = (offset_t)(corner[axis] * STRIDE(axis) + within) - LEAD(axis);
+    }
     at[3] -= SKEW;
 }
 
@@ -34,31 +44,37 @@ DEVICE bool needs_mending(ENV_PARAMS, const offset_t at[4]) {
 }
 
 DEVICE void load_tile(ENV_PARAMS, SHARED Item* tile, const index_t corner[4]) {
-    // No branch comes between these loads, so that they are all in flight at once.
-#if TILE_RUNS <= 24 * THREADS
+    offset_t last_run = (offset_t)u->load_shape[3] - load_RUN;
+    // No branch comes between these loads, so that they are all in flight at once. For that, spare
+    // threads of a warp repeat others' work.
+#if LOAD_STEPS <= 24
     UNROLL
 #endif
-    for (u32 step = 0; step < DIV_CEIL(TILE_RUNS, THREADS); ++step) {
-        u32 run = step * THREADS + THREAD;
+    for (u32 step = 0; step < LOAD_STEPS; ++step) {
+        u32 line = step / LINE_STEPS * STEP_LINES + THREAD / LINE_THREADS;
+        u32 run = step % LINE_STEPS * LINE_THREADS + THREAD % LINE_THREADS;
+        bool is_spare = (THREAD >= STEP_LINES * LINE_THREADS) | (line >= TILE_LINES) | (run >= LINE_RUNS);
+        line = MIN(line, TILE_LINES - 1);
+        run = MIN(run, LINE_RUNS - 1);
         offset_t at[4];
-        locate(corner, MIN(run, TILE_RUNS - 1) * load_RUN, at);
+        locate(corner, line, run * load_RUN, at);
         index_t folded[4];
         UNROLL for (int axis = 0; axis < 4; ++axis) folded[axis] = fold(ENV, axis, at[axis]);
-        if (load_RUN > 1) folded[3] = MAX(MIN(at[3], (offset_t)u->load_shape[3] - load_RUN), 0);
+        if (load_RUN > 1) folded[3] = MAX(MIN(at[3], last_run), 0);
         Item items[load_RUN];
         load_run(ENV, load_position_at(ENV, folded), items);
-        if (run < TILE_RUNS) STORE_WORDS(SHARED, Item, load_RUN, LOAD_WORD, tile + run * load_RUN, items);
+        if (WARP > 1 || !is_spare) STORE_WORDS(SHARED, Item, load_RUN, LOAD_WORD, tile + line * EXTENT(3) + run * load_RUN, items);
     }
     sync_block();
 
     // Only a tile at an edge has anything to mend.
     offset_t first[4], last[4];
-    locate(corner, 0, first);
-    locate(corner, TILE_LEN - 1, last);
+    locate(corner, 0, 0, first);
+    locate(corner, TILE_LINES - 1, EXTENT(3) - 1, last);
     if (needs_mending(ENV, first) || needs_mending(ENV, last)) {
         DO_NOT_UNROLL for (u32 run = THREAD; run < TILE_RUNS; run += THREADS) {
             offset_t at[4];
-            locate(corner, run * load_RUN, at);
+            locate(corner, run / LINE_RUNS, run % LINE_RUNS * load_RUN, at);
             if (!needs_mending(ENV, at)) continue;
             UNROLL for (int k = 0; k < load_RUN; ++k, ++at[3]) tile[run * load_RUN + k] = extended(ENV, at);
         }
