@@ -4,24 +4,41 @@
 
 typedef struct { Item kept[THREADS / WARP][WARP_LEN]; LookBack counts; } Shared;
 
-DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
-    Loaded items[RUNS][load_RUN], dropped = {0};
-    load_runs(ENV, items, dropped);
-
-    SHARED Item* kept = shared->kept[THREAD / WARP];
+// Packs what the warp keeps of its whole runs, and gives their number.
+DEVICE u32 pack(ENV_PARAMS, SHARED Item* kept, index_t runs_len) {
+    Loaded items[RUNS][load_RUN];
+    load_whole_runs(ENV, items);
     u32 count = 0;
     UNROLL for (int r = 0; r < RUNS; ++r) {
+        bool is_real = run_start(ENV, r) < runs_len;
         u32 own = 0;
-        UNROLL for (int k = 0; k < load_RUN; ++k) own += items[r][k].f0;
+        UNROLL for (int k = 0; k < load_RUN; ++k) own += items[r][k].f0 & is_real;
         u32 upto = sum_lanes_upto(own), at = count + upto - own;
-        count += shuffle_word(upto, WARP - 1);
         UNROLL for (int k = 0; k < load_RUN; ++k) {
-            if (items[r][k].f0) kept[at++] = items[r][k].f1;
+            if (items[r][k].f0 & is_real) kept[at++] = items[r][k].f1;
         }
+        count += shuffle_word(upto, WARP - 1);
     }
+    return count;
+}
 
+DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
+    index_t len = u->len, runs_len = len - len % load_RUN;
+    SHARED Item* kept = shared->kept[THREAD / WARP];
+    u32 count = pack(ENV, kept, runs_len);
     index_t before = look_back(ENV, &shared->counts, count);
 
-    for (u32 n = LANE; n < count; n += WARP) store(ENV, store_position(ENV, before + n), kept[n]);
-    if (BLOCK == u->tiles - 1 && THREAD == THREADS - 1) report(ENV, report_position(ENV, 0), before + count);
+    // Each lane takes the places that are its own modulo the warp, so that writes are aligned.
+    u32 n = LANE - (u32)before % WARP;
+    if (n < count) store(ENV, store_position(ENV, before + n), kept[n]);
+    for (n += WARP; n < count; n += WARP) store(ENV, store_position(ENV, before + n), kept[n]);
+    if (BLOCK < u->tiles - 1 || THREAD < THREADS - 1) return;
+
+    // The input may end in a part of a run.
+    index_t total = before + count;
+    DO_NOT_UNROLL for (index_t i = runs_len; i < len; ++i) {
+        Loaded item = load(ENV, load_position(ENV, i));
+        if (item.f0) store(ENV, store_position(ENV, total++), item.f1);
+    }
+    report(ENV, report_position(ENV, 0), total);
 }

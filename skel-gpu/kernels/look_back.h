@@ -3,34 +3,12 @@
 // Tiles come in groups of 32. A tile folds its earlier siblings' totals in a fixed tree. Groups
 // are folded one after another, so it makes no difference from which group's prefix that fold
 // resumes. Timing therefore never changes a bit of the result.
-//
-// Each 32-bit word of a value is stored beside the launch's epoch, which tells that it is there.
-// Blocks start in order, so those that are waited for are already running.
 #define WARPS (THREADS / WARP)
 
 typedef struct { Value warps[WARPS], earlier_groups, earlier_siblings; } LookBack;
 
-#define TILE_TOTAL(tile) (states + (u64)(tile) * SLOT_WORDS)
 #define GROUP_TOTAL(group) TILE_TOTAL(u->tiles + (group))
 #define GROUP_PREFIX(group) (GROUP_TOTAL(group) + VALUE_WORDS)
-
-DEVICE void publish(ENV_PARAMS, GLOBAL volatile u64* slot, Value value) {
-    ValueWords words = {{0}};
-    words.value = value;
-    UNROLL for (u32 w = 0; w < VALUE_WORDS; ++w) slot[w] = u->epoch << 32 | words.word[w];
-}
-
-DEVICE bool peek(ENV_PARAMS, GLOBAL volatile u64* slot, Value* value) {
-    ValueWords words;
-    bool is_there = true;
-    UNROLL for (u32 w = 0; w < VALUE_WORDS; ++w) {
-        u64 tagged = slot[w];
-        words.word[w] = (u32)tagged;
-        is_there &= (u32)(tagged >> 32) == (u32)u->epoch;
-    }
-    *value = words.value;
-    return is_there;
-}
 
 // The total of the earlier tiles of this group, in lane 0. The last tile completes its group.
 DEVICE Value fold_siblings(ENV_PARAMS, Value own) {

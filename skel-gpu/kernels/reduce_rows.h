@@ -11,16 +11,18 @@ typedef struct { Value totals[TEAM_WARPS > 1 ? TEAM_WARPS : 1]; } Shared;
 // Folds the whole runs from `begin` to `end`. The warp's total ends in its first lane.
 DEVICE Value fold_stretch(ENV_PARAMS, index_t begin, index_t end) {
     u32 lane = THREAD % LANES;
-    Value total = identity(ENV);
+    Value nothing = identity(ENV), total = nothing;
     DO_NOT_UNROLL for (index_t at = begin; SHORT_ROWS || at < end; at += STEP) {
-        Value step = ORDERED ? identity(ENV) : total;
+        Value step = ORDERED ? nothing : total;
         UNROLL for (int r = 0; r < RUNS; ++r) {
             index_t first = at + (ORDERED ? lane * RUNS + r : r * LANES + lane) * load_RUN;
             // A run past the end repeats the last, so that no branch comes between the loads.
             Value items[load_RUN];
             load_run(ENV, load_position(ENV, MIN(first, end - load_RUN)), items);
-            UNROLL for (int k = 1; k < load_RUN; ++k) items[0] = combine(ENV, items[0], items[k]);
-            step = combine(ENV, step, first < end ? items[0] : identity(ENV));
+            UNROLL for (int by = 1; by < load_RUN; by *= 2) {
+                UNROLL for (int k = 0; k < load_RUN; k += 2 * by) items[k] = combine(ENV, items[k], items[k + by]);
+            }
+            step = combine(ENV, step, first < end ? items[0] : nothing);
         }
         if (ORDERED) {
             step = fold_lanes(ENV, step, WARP_LANES);
@@ -32,6 +34,26 @@ DEVICE Value fold_stretch(ENV_PARAMS, index_t begin, index_t end) {
     }
     return ORDERED ? total : fold_lanes(ENV, total, WARP_LANES);
 }
+
+// Given each warp's total in its first lane, finds the block's in its first thread.
+DEVICE Value fold_warps(ENV_PARAMS, SHARED Shared* shared, Value total) {
+    if (LANE == 0) shared->totals[THREAD / WARP] = total;
+    sync_block();
+    if (THREAD == 0)
+        for (int warp = 1; warp < TEAM_WARPS; ++warp) total = combine(ENV, total, shared->totals[warp]);
+    return total;
+}
+
+#if JOINS
+// The last block waits for the others, a thread for each, and so saves a launch.
+DEVICE Value join_parts(ENV_PARAMS, SHARED Shared* shared, Value own) {
+    Value part = identity(ENV);
+    for (bool is_there = THREAD >= BLOCK; !is_there;) is_there = peek(ENV, TILE_TOTAL(THREAD), &part);
+    sync_block();
+    Value earlier = fold_warps(ENV, shared, fold_lanes(ENV, part, WARP));
+    return THREAD == 0 ? combine(ENV, earlier, own) : own;
+}
+#endif
 
 DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
     index_t teams = u->teams, len = u->len, runs_len = len - len % load_RUN;
@@ -51,10 +73,14 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
     }
 
 #if TEAM_WARPS > 1
-    if (LANE == 0) shared->totals[THREAD / WARP] = totals[0];
-    sync_block();
-    if (THREAD == 0)
-        for (int warp = 1; warp < TEAM_WARPS; ++warp) totals[0] = combine(ENV, totals[0], shared->totals[warp]);
+    totals[0] = fold_warps(ENV, shared, totals[0]);
+#endif
+#if JOINS
+    if (BLOCK < teams - 1) {
+        if (THREAD == 0) publish(ENV, TILE_TOTAL(BLOCK), totals[0]);
+        return;
+    }
+    totals[0] = join_parts(ENV, shared, totals[0]);
 #endif
 
     UNROLL for (int row = 0; row < ROWS; ++row) {
@@ -65,6 +91,6 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
             DO_NOT_UNROLL for (index_t i = runs_len; i < len; ++i)
                 totals[row] = combine(ENV, totals[row], load(ENV, load_position(ENV, i)));
         }
-        store(ENV, store_position(ENV, team), totals[row]);
+        store(ENV, store_position(ENV, JOINS ? 0 : team), totals[row]);
     }
 }

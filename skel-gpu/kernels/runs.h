@@ -11,12 +11,18 @@ DEVICE bool tile_is_full(ENV_PARAMS) {
     return (IN_ORDER((index_t)BLOCK, (index_t)u->tiles) + 1) * (TILE_RUNS * load_RUN) <= (index_t)u->len;
 }
 
-// Loads this thread's runs, with `padding` past the end. The input holds at least one whole run.
-DEVICE void load_runs(ENV_PARAMS, Loaded items[RUNS][load_RUN], Loaded padding) {
+// Loads this thread's runs. One past the end repeats the last, so that no branch comes between the
+// loads. The input holds at least one whole run.
+DEVICE void load_whole_runs(ENV_PARAMS, Loaded items[RUNS][load_RUN]) {
     index_t len = u->len, runs_len = len - len % load_RUN;
-    // A run past the end repeats the last, so that no branch comes between the loads.
     UNROLL for (int r = 0; r < RUNS; ++r)
         load_run(ENV, load_position(ENV, MIN(run_start(ENV, r), runs_len - load_RUN)), items[r]);
+}
+
+// The same, with the input's last few items, and `padding` past them.
+DEVICE void load_runs(ENV_PARAMS, Loaded items[RUNS][load_RUN], Loaded padding) {
+    index_t len = u->len, runs_len = len - len % load_RUN;
+    load_whole_runs(ENV, items);
     if (tile_is_full(ENV)) return;
 
     bool has_rest = false;

@@ -83,7 +83,8 @@ fn better<T: Number, const N: usize, const GREATEST: bool, const LAST: bool>()
     f!(|a, b| {
         let beats = if GREATEST { b.0 > a.0 } else { b.0 < a.0 };
         let ties = (a.0 == b.0) | (is_nan(a.0) & is_nan(b.0));
-        let wins = if ties { is_preferred::<N, LAST>(b.1, a.1) } else { beats | is_nan(a.0) };
+        let is_only_number = is_nan(a.0) & !is_nan(b.0);
+        let wins = beats | is_only_number | (ties & is_preferred::<N, LAST>(b.1, a.1));
         if wins { b } else { a }
     })
 }

@@ -25,7 +25,15 @@ impl Job<'_> {
         let run = Some(self.run_len(&[source]).min(held)).filter(|&run| run <= len).unwrap_or(1);
         let runs = (held / run).min(if source.is_costly { 4 } else { 16 });
         let tiles = len.div_ceil(threads * runs * run);
-        let template = template!("filter", "counting", "warp", "direction", "look_back", "runs");
+        let template = template!(
+            "filter",
+            "counting",
+            "warp",
+            "direction",
+            "tile_states",
+            "look_back",
+            "runs"
+        );
         let kernel = Kernel::new(template, tiles, threads)
             .alias("Loaded", source.result())
             .alias("Item", item)
@@ -35,7 +43,7 @@ impl Job<'_> {
             .stream("load", source, run)
             .function("store", sink)
             .function("report", count);
-        self.launch_with_look_back(kernel, &u64::TYPE)
+        self.launch_with_states(kernel, &u64::TYPE)
     }
 
     fn filter_in_parts(&self, source: &Chain, sink: &Chain, count: &Chain) -> Result<()> {

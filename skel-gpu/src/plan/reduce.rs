@@ -22,6 +22,8 @@ struct Rows {
     short_rows: Option<usize>,
     parts: usize,
     part_len: usize,
+    /// Whether the last block folds the parts' totals, which saves a launch.
+    joins: bool,
 }
 
 impl Job<'_> {
@@ -51,7 +53,8 @@ impl Job<'_> {
             })
         } else if lines.inner == 1 {
             let rows = Rows::new(self, source, lines, monoid);
-            self.in_parts(lines, rows.parts, monoid, sink, |sink| {
+            let results = if rows.joins { 1 } else { rows.parts };
+            self.in_parts(lines, results, monoid, sink, |sink| {
                 rows.reduce(self, source, monoid, sink)
             })
         } else {
@@ -109,6 +112,7 @@ impl Rows {
             short_rows: None,
             parts: 1,
             part_len: len,
+            joins: false,
         };
 
         if outer > 1 && (1..=warp_runs).contains(&row_runs) {
@@ -124,28 +128,45 @@ impl Rows {
         let step = threads * runs * run;
         let wanted = (tuning.reduce_waves * tuning.resident / threads).div_ceil(outer);
         // A few more steps take less time than a second launch.
-        let parts = if len <= 8 * step && !is_scarce { 1 } else { wanted };
+        let can_join = tuning.warp > 1 && outer == 1;
+        let parts = match len.div_ceil(step) {
+            _ if is_scarce => wanted,
+            steps if can_join && (3..=4 * threads).contains(&steps) => threads,
+            ..=8 => 1,
+            _ => wanted,
+        };
         let part_len = len.div_ceil(parts).max(1).next_multiple_of(step);
-        Self { team: threads, parts: len.div_ceil(part_len).max(1), part_len, ..whole }
+        let parts = len.div_ceil(part_len).max(1);
+        let joins = can_join && (2..=threads).contains(&parts);
+        Self { team: threads, parts, part_len, joins, ..whole }
     }
 
     fn reduce(&self, job: &Job, source: &Chain, monoid: &Monoid, sink: &Chain) -> Result<()> {
         let (teams, rows) = (self.lines.outer * self.parts, self.short_rows.unwrap_or(1));
-        let blocks = teams.div_ceil(self.threads / self.team * rows);
-        job.launch(
-            Kernel::new(template!("reduce_rows", "warp"), blocks, self.threads)
-                .monoid(monoid)
-                .define("ORDERED", !(monoid.commutes && job.gpu.info().is_gpu))
-                .define("TEAM", self.team)
-                .define("RUNS", self.runs)
-                .define("ROWS", rows)
-                .define("SHORT_ROWS", self.short_rows.is_some())
-                .uniform("teams", teams)
-                .uniform("len", self.lines.len)
-                .uniform("parts", self.parts)
-                .uniform("part_len", self.part_len)
-                .stream("load", source, self.run)
-                .function("store", sink),
-        )
+        let (blocks, joins) = (teams.div_ceil(self.threads / self.team * rows), self.joins);
+        let template = if joins {
+            template!("reduce_rows", "warp", "tile_states")
+        } else {
+            template!("reduce_rows", "warp")
+        };
+        let kernel = Kernel::new(template, blocks, self.threads)
+            .monoid(monoid)
+            .define("ORDERED", !(monoid.commutes && job.gpu.info().is_gpu))
+            .define("TEAM", self.team)
+            .define("RUNS", self.runs)
+            .define("ROWS", rows)
+            .define("SHORT_ROWS", self.short_rows.is_some())
+            .define("JOINS", joins)
+            .uniform("teams", teams)
+            .uniform("len", self.lines.len)
+            .uniform("parts", self.parts)
+            .uniform("part_len", self.part_len)
+            .stream("load", source, self.run)
+            .function("store", sink);
+        if joins {
+            job.launch_with_states(kernel, monoid.combine.result())
+        } else {
+            job.launch(kernel)
+        }
     }
 }

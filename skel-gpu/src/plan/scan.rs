@@ -6,7 +6,7 @@ use skel_core::layout::{Lines, ScanOrder};
 use super::Monoid;
 use super::columns::Columns;
 use crate::kernel::{Kernel, template};
-use crate::tuning::floor_power_of_two;
+use crate::tuning::{RUN_BYTES, floor_power_of_two};
 use crate::{Chain, Job};
 
 impl Job<'_> {
@@ -48,17 +48,22 @@ impl Job<'_> {
         monoid: &Monoid,
         sink: &Chain,
     ) -> Result<()> {
-        let (len, threads, value) =
-            (source.items(), self.tuning.scan_threads, monoid.combine.result());
+        let (len, tuning, value) = (source.items(), self.tuning, monoid.combine.result());
         // A register holds no less than a word.
-        let held = floor_power_of_two(self.tuning.scan_bytes / value.size().max(4));
-        let run = self.run_len(&[source, sink]).min(held);
+        let held = (tuning.scan_bytes / value.size().max(4)).max(1);
+        let run = self.run_len(&[source, sink]).min(floor_power_of_two(held));
         let run = if len < run { 1 } else { run };
-        // Every run has its own copy of the user's code.
-        let runs = if source.is_costly || sink.is_costly { 4 } else { 16 }.min(held / run);
+        // Large tiles look back less often. But each run has its own copy of the user's code, large
+        // values leave no registers to spare, and a short input would leave most units idle.
+        let is_light = !source.is_costly && !sink.is_costly && value.size() <= RUN_BYTES;
+        let (threads, runs) = if is_light && len >= 16 * tuning.resident {
+            (tuning.scan_threads, (held / run).min(tuning.scan_bytes / RUN_BYTES))
+        } else {
+            (tuning.threads, (held / run).min(4))
+        };
         let tiles = len.div_ceil(threads * runs * run);
         let kernel = Kernel::new(
-            template!("scan", "warp", "direction", "look_back", "runs"),
+            template!("scan", "warp", "direction", "tile_states", "look_back", "runs"),
             tiles,
             threads,
         )
@@ -71,6 +76,6 @@ impl Job<'_> {
         .uniform("tiles", tiles)
         .stream("load", source, run)
         .stream("store", sink, run);
-        self.launch_with_look_back(kernel, value)
+        self.launch_with_states(kernel, value)
     }
 }

@@ -14,8 +14,8 @@ pub(crate) struct TileStates {
 }
 
 impl Job<'_> {
-    /// Launches a kernel that is built on `look_back.h`, whose tiles have totals of this type.
-    pub(super) fn launch_with_look_back(&self, kernel: Kernel, total: &Type) -> Result<()> {
+    /// Launches a kernel that is built on `tile_states.h`, whose tiles have totals of this type.
+    pub(super) fn launch_with_states(&self, kernel: Kernel, total: &Type) -> Result<()> {
         // A slot has room for two values, and a 32-byte sector to itself: packed is 15% slower.
         let slot_words = (2 * total.size().div_ceil(4)).next_multiple_of(4).max(4);
         let slots = kernel.blocks + kernel.blocks.div_ceil(self.tuning.warp);
