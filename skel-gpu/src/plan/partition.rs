@@ -15,6 +15,8 @@ struct Tile {
     /// For each thread.
     items: usize,
     rounds: usize,
+    /// Whether warps count their items before they rank them, which suits small items.
+    counts_first: bool,
 }
 
 impl Job<'_> {
@@ -38,7 +40,8 @@ impl Job<'_> {
         sink: &Chain,
     ) -> Result<()> {
         let (len, item, buckets) = (source.items(), source.result(), 1 << bits);
-        let Tile { threads, items, rounds } = self.partition_tile(item.size().max(1), buckets)?;
+        let Tile { threads, items, rounds, counts_first } =
+            self.partition_tile(item.size().max(1), buckets)?;
         let width = if u32::try_from(len).is_ok() { 1 } else { 2 };
         let tiles =
             (width * BYTES_PER_BUCKET * buckets).div_ceil(threads * items * item.size().max(1));
@@ -70,7 +73,8 @@ impl Job<'_> {
         let scatter = kernel(template!("partition"), threads)
             .define("ITEMS", items)
             .define("TILES", tiles)
-            .define("ROUNDS", rounds);
+            .define("ROUNDS", rounds)
+            .define("COUNTS_FIRST", counts_first);
         self.launch(
             scatter.function("bucket", bucket).function("load", source).function("store", sink),
         )
@@ -79,9 +83,12 @@ impl Job<'_> {
     /// The largest tile that registers hold, in as many rounds as shared memory needs.
     fn partition_tile(&self, size: usize, buckets: usize) -> Result<Tile> {
         let (tuning, device) = (self.tuning, self.gpu.info());
-        let most = floor_power_of_two(tuning.partition_threads.min(device.max_block_threads));
+        let counts_first = tuning.warp > 1 && size <= 4;
+        let (most, place_bytes) =
+            if counts_first { (tuning.threads, 4) } else { (tuning.partition_threads, 2) };
+        let most = floor_power_of_two(most.min(device.max_block_threads));
         let fit = |threads: usize| {
-            let counts = (2 * threads / tuning.warp + 12) * buckets + 1024;
+            let counts = (place_bytes * threads / tuning.warp + 12) * buckets + 1024;
             let room = device.max_block_shared.checked_sub(counts)? / (threads * size);
             // With words, two blocks share a unit. Larger items leave room for only one.
             let held = if size <= 4 {
@@ -90,7 +97,12 @@ impl Job<'_> {
                 tuning.partition_bytes.div_ceil(size.max(8))
             };
             let rounds = held.div_ceil(room.max(1));
-            (room > 0).then_some(Tile { threads, items: held / rounds * rounds, rounds })
+            (room > 0).then_some(Tile {
+                threads,
+                items: held / rounds * rounds,
+                rounds,
+                counts_first,
+            })
         };
         let halve = |&threads: &usize| Some(threads / 2).filter(|&half| half >= tuning.warp);
         std::iter::successors(Some(most), halve).find_map(fit).ok_or_else(|| {
