@@ -1,12 +1,16 @@
 // Folds the segments of one tile. A segment that began in an earlier tile leaves its share in
 // `heads`, and one that goes on leaves its share in `tails`.
-#define ITEMS (TILE_LEN / THREADS)
-// A longer segment is worth a whole warp.
+
+// Whole runs are loaded, so a tile may start with a few items of the one before.
+#define ROOM (TILE_LEN + load_RUN - 1)
+#define RUNS (ROOM / (THREADS * load_RUN))
 #define SHORT_LEN 256
 // The gaps keep threads whose segments are of one even length out of each other's banks.
 #define PLACE(n) ((n) + (n) / 32)
 
-typedef struct { Value items[PLACE(TILE_LEN)]; } Shared;
+struct Shared { Value items[PLACE(ROOM)]; };
+
+DEVICE Value nth_value(ENV_PARAMS, SHARED Shared* shared, u32 n) { return shared->items[PLACE(n)]; }
 
 typedef struct { u64 low, high; } Bounds;
 
@@ -15,24 +19,22 @@ DEVICE Bounds load_bounds(ENV_PARAMS, index_t segment) {
     return bounds;
 }
 
-DEVICE Value fold_items(ENV_PARAMS, SHARED Shared* shared, u32 begin, u32 end) {
-    Value total = identity(ENV);
-    for (u32 n = begin; n < end; ++n) total = combine(ENV, total, shared->items[PLACE(n)]);
-    return total;
-}
-
-// Folds each lane's stretch. Every lane must take part.
-DEVICE Value fold_stretches(ENV_PARAMS, SHARED Shared* shared, u32 begin, u32 end) {
-    bool is_long = WARP > 1 && end - begin > SHORT_LEN;
-    Value total = fold_items(ENV, shared, begin, is_long ? begin : end);
-    for (u32 waiting = ballot(is_long); waiting; waiting &= waiting - 1) {
-        u32 owner = ones_of_word(~waiting & (waiting - 1));
-        u32 first = shuffle_word(begin, owner), last = shuffle_word(end, owner), share = DIV_CEIL(last - first, WARP);
-        first += LANE * share;
-        Value whole = from_lane(fold_lanes(ENV, fold_items(ENV, shared, first, MIN(first + share, last)), WARP), 0);
-        if (LANE == owner) total = whole;
+// Loads the items from `base`, which starts a run, up to `end`.
+DEVICE void load_items(ENV_PARAMS, SHARED Shared* shared, index_t base, index_t end) {
+    index_t len = u->len, runs_len = len - len % load_RUN, last = MIN(end, runs_len) - 1;
+    // A run past the end repeats the last, so that no branch comes between the loads.
+    Value items[RUNS][load_RUN];
+    UNROLL for (u32 r = 0; r < RUNS; ++r)
+        load_run(ENV, load_position(ENV, MIN(base + (r * THREADS + THREAD) * load_RUN, last - last % load_RUN)), items[r]);
+    UNROLL for (u32 r = 0; r < RUNS; ++r) {
+        UNROLL for (u32 k = 0; k < load_RUN; ++k) shared->items[PLACE((r * THREADS + THREAD) * load_RUN + k)] = items[r][k];
     }
-    return total;
+#if load_RUN > 1
+    // The input may end in a part of a run.
+    if (end <= runs_len) return;
+    sync_block();
+    if (runs_len + THREAD < end) shared->items[PLACE(runs_len + THREAD - base)] = load(ENV, load_position(ENV, runs_len + THREAD));
+#endif
 }
 
 DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
@@ -47,12 +49,8 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
 
     // Offsets are loaded a step ahead of their use.
     Bounds next = load_bounds(ENV, first + MIN(THREAD, ends));
-    if (len > 0) {
-        UNROLL for (u32 n = 0; n < ITEMS; ++n) {
-            u32 at = n * THREADS + THREAD;
-            shared->items[PLACE(at)] = load(ENV, load_position(ENV, start + MIN(at, len - 1)));
-        }
-    }
+    index_t base = start - start % load_RUN;
+    if (len > 0) load_items(ENV, shared, base, start + len);
     sync_block();
 
     for (u32 n = THREAD; n - LANE <= ends; n += THREADS) {
@@ -65,7 +63,7 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
             begin = MIN(low, start + len);
             end = MAX(MIN(high, start + len), MAX(begin, start));
         }
-        Value total = fold_stretches(ENV, shared, MAX(begin, start) - start, end - start);
+        Value total = fold_stretches(ENV, shared, MAX(begin, start) - base, end - base, SHORT_LEN);
         if (n == ends) tails[BLOCK] = total;
         else if (n == 0 && begin < start) heads[BLOCK] = total;
         else if (is_real) store(ENV, store_position(ENV, segment), total);

@@ -34,7 +34,11 @@ impl Job<'_> {
         let room =
             floor_power_of_two(self.gpu.info().max_block_shared * 31 / 32 / value.size().max(1));
         let threads = room.min(self.tuning.segment_threads);
-        let tile_len = room.min(threads * self.tuning.segment_items);
+        let held = (room / threads).min(self.tuning.segment_items);
+        let run = self.run_len(&[source]).min(held);
+        let run = if self.tuning.warp == 1 || len < run { 1 } else { run };
+        // A tile starts anywhere in a run.
+        let tile_len = threads * held - (run - 1);
         let tiles = (len + segments).div_ceil(tile_len);
         let (splits, heads, tails) = (
             self.scratch(tiles + 1, &u64::TYPE)?,
@@ -63,11 +67,11 @@ impl Job<'_> {
             (tiles + 1).div_ceil(searchers),
             searchers,
         ))?;
-        let fold = folding(template!("segments", "warp", "segment_path"), tiles);
-        self.launch(fold.fault("SEGMENT_FAULT", Cause::Segment).function("load", source))?;
+        let fold = folding(template!("segments", "warp", "stretches", "segment_path"), tiles);
+        self.launch(fold.fault("SEGMENT_FAULT", Cause::Segment).stream("load", source, run))?;
         self.launch(folding(
-            template!("segment_joins", "warp", "segment_path"),
-            tiles.div_ceil(threads / self.tuning.warp),
+            template!("segment_joins", "warp", "stretches", "segment_path"),
+            tiles.div_ceil(threads),
         ))
     }
 }
