@@ -16,7 +16,7 @@ const DIRECT_TAPS: usize = 33 * 33;
 /// Fewer multiply-adds than this take less time than a dozen passes take to start.
 const DIRECT_WORK: f64 = (1 << 28) as f64;
 /// The multiply-adds that take as long as one item of a tile does, on the CPU and on a device.
-const ITEM_COST: [f64; 2] = [1500.0, 1000.0];
+const ITEM_COST: [f64; 2] = [1500.0, 750.0];
 /// The binary orders of magnitude by which the greatest item may exceed a typical one.
 const SPREAD: u64 = 12;
 /// In place of an index: the edge's constant stands here.

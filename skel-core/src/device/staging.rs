@@ -12,13 +12,13 @@ use std::{slice, thread};
 use crate::{Result, error};
 
 /// The bytes in a slot of a lane, and the fewest that are worth a thread.
-pub const LARGE_SLOT: usize = 4 << 20;
+pub const LARGE_SLOT: usize = 2 << 20;
 /// Copies up to this size have slots of their own, enough that an upload rarely waits for one.
 pub const SMALL_SLOT: usize = 16 << 10;
 const SMALL_SLOTS: usize = 64;
 /// A piece smaller than this costs more to queue than overlapping it saves.
 const LEAST_PIECE: usize = 256 << 10;
-const MOST_LANES: usize = 8;
+const MOST_LANES: usize = 16;
 
 type Byte = MaybeUninit<u8>;
 
