@@ -202,14 +202,24 @@ pub struct Partials<T>(pub Vec<T>);
 impl<T: Element> Partials<T> {
     /// The `len` items that `write` delivers.
     pub fn new(len: usize, write: impl FnOnce(&dyn Output<T>) -> Result<()>) -> Result<Self> {
+        let mut partials = Self::blank(len)?;
+        partials.rewrite(write).map(|()| partials)
+    }
+
+    /// Room for `len` items.
+    pub fn blank(len: usize) -> Result<Self> {
         let mut items = reserve(len)?;
         items.resize(len, T::placeholder());
-        let layout = Layout::row_major([1, 1, 1, len]);
-        // SAFETY: the layout is that of `items`, which nothing else touches until `write` ends.
-        write(&unsafe {
-            Shaped::new(Strided::<T, true>::new(items.as_mut_ptr(), &layout), layout.shape)
-        })?;
         Ok(Self(items))
+    }
+
+    /// Replaces the items with those that `write` delivers.
+    pub fn rewrite(&mut self, write: impl FnOnce(&dyn Output<T>) -> Result<()>) -> Result<()> {
+        let layout = Layout::row_major([1, 1, 1, self.0.len()]);
+        // SAFETY: the layout is that of the items, which nothing else touches until `write` ends.
+        write(&unsafe {
+            Shaped::new(Strided::<T, true>::new(self.0.as_mut_ptr(), &layout), layout.shape)
+        })
     }
 }
 

@@ -44,8 +44,10 @@ impl Cpu {
         static TWIDDLES: Cache = Cache::new();
         let twiddles: Arc<Twiddles<T>> =
             TWIDDLES.get(transform, || Arc::new(Twiddles::<T>::new(transform, rows)));
+        // One for all lines, so that memory cannot run out with the target half written.
+        let mut transposed = Partials::blank(len)?;
         for origin in (0..outer).map(|line| line * len) {
-            let transposed = Partials::new(len, |transposed| {
+            transposed.rewrite(|transposed| {
                 self.fft_bands(input, origin, &columns_of(rows), &|band, results| {
                     twiddles.turn(band.start, results);
                     // SAFETY: each band has columns of its own.
