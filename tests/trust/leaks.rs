@@ -1,35 +1,14 @@
 //! Runs leave nothing behind, on the host's heap or on the device.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
+use peak_alloc::PeakAlloc;
 use skel::prelude::*;
 use skel::{ErrorKind, Result};
 
 use crate::harness::{assert_fails, backends, child};
 use crate::steps::{SMALL, Step, matrix};
 
-static LIVE: AtomicUsize = AtomicUsize::new(0);
-
-struct Counting;
-
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-// SAFETY: every call goes to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        LIVE.fetch_add(layout.size(), Relaxed);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
-        LIVE.fetch_sub(layout.size(), Relaxed);
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(memory, layout) }
-    }
-}
+static HEAP: PeakAlloc = PeakAlloc;
 
 /// The runs in a [`round`].
 const RUNS: usize = Step::ALL.len() + 1;
@@ -57,9 +36,9 @@ fn check(test: &str, runs: usize) -> Result<()> {
     for backend in &backends() {
         // The first rounds fill the pool and the caches, and the staging buffers' fences.
         (0..50).try_for_each(|_| round(backend))?;
-        let (before, counters) = (LIVE.load(Relaxed), backend.counters());
+        let (before, counters) = (HEAP.current_usage(), backend.counters());
         (0..runs.div_ceil(RUNS)).try_for_each(|_| round(backend))?;
-        let (after, spent) = (LIVE.load(Relaxed), backend.counters() - counters);
+        let (after, spent) = (HEAP.current_usage(), backend.counters() - counters);
 
         println!("{backend}: {before} bytes live before {} passes, {after} after", spent.passes);
         assert!(after <= before + SLACK, "{backend}");

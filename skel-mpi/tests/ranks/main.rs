@@ -3,6 +3,7 @@
 //! `SKEL_TEST_BACKENDS` lists what the ranks of the mixed run take in turn: `opencl,cpu:1` unless set.
 
 mod failures;
+mod memory;
 mod mpirun;
 mod results;
 
@@ -43,7 +44,12 @@ fn results_are_those_of_one_process() {
 
 #[test]
 fn ranks_may_mix_backends() {
-    launch(2, "results::on_each_rank", &mixed());
+    launch(2.max(mixed().split(',').count()), "results::on_each_rank", &mixed());
+}
+
+#[test]
+fn a_rank_holds_only_its_share_and_halos() {
+    launch(3, "memory::on_each_rank", "cpu:1");
 }
 
 #[test]
