@@ -3,7 +3,8 @@
 //! `cargo bench -p skel-fstat --bench template -- [BACKEND]...`
 //!
 //! If `SKEL_TEST_DATA` holds `fstat/time_lal.py` and Python has `lalsuite`, LALSuite is timed first,
-//! and its data and results are used. Otherwise the data are simulated.
+//! and its data and results are used. Otherwise the data are simulated, and each backend is held to
+//! the first.
 
 #[path = "../tests/search/case.rs"]
 mod case;
@@ -49,12 +50,12 @@ fn main() -> Result<()> {
         println!();
     };
     peer.iter().for_each(|peer| row("LALSuite, one thread", peer.seconds));
+    let mut expected = peer.as_ref().map(|peer| peer.two_f.clone());
     for backend in &backends {
         let mut search = Search::new(&case.data, case.band, case.grid, &case.noise, backend)?;
         let two_f = search.compute(&case.templates[0])?.two_f().read()?;
-        if let Some(error) = peer.as_ref().map(|peer| relative_l2(two_f, &peer.two_f)) {
-            assert!(error <= 2e-3, "{backend} differs from LALSuite by {error:e}");
-        }
+        let error = relative_l2(two_f, expected.get_or_insert_with(|| two_f.to_vec()));
+        assert!(error <= 2e-3, "{backend} differs from the first row by {error:e}");
         row(&format!("{backend:?}"), time(&mut search, &case.templates[1..], backend)?);
         search.time_stages(true);
         time(&mut search, &case.templates[1..], backend)?;
