@@ -7,7 +7,7 @@ use skel::prelude::*;
 use crate::harness::operators::{IDENTITY, affine, compose, composition};
 use crate::harness::sizes::on_large_gpus;
 use crate::harness::{assert_fails, backends, cases, check, random};
-use crate::sizes::{PATH_TILE, sweep};
+use crate::sizes::{PATH_TILE, PORTABLE_PATH_TILE, sweep};
 use crate::support::seeded;
 
 /// The offsets of rows of these lengths, from `first`.
@@ -52,8 +52,9 @@ fn one_row_may_hold_everything_and_many_may_hold_nothing() {
 
 #[test]
 fn rows_of_one_length_end_everywhere_in_a_tile() {
-    let tile = PATH_TILE as u32;
-    for len in [1, 2, 7, 31, 32, 255, 256, 257, tile - 2, tile - 1, tile, 2 * tile - 1] {
+    let tiles = [PATH_TILE, PORTABLE_PATH_TILE].map(|tile| tile as u32);
+    let edges = tiles.into_iter().flat_map(|tile| [tile - 2, tile - 1, tile, 2 * tile - 1]);
+    for len in [1, 2, 7, 31, 32, 255, 256, 257].into_iter().chain(edges) {
         check_rows(0, &vec![len; (20_000 / len) as usize], 0);
     }
 }

@@ -8,8 +8,10 @@ pub const FILTER_TILE: usize = 8192;
 pub const SORT_TILE: usize = 8704;
 /// Items of 8 bytes in that tile.
 pub const PAIR_TILE: usize = 5632;
-/// Items and segments in a GPU's tile of a segmented reduction.
-pub const PATH_TILE: usize = 2048;
+/// Items of 4 bytes and segments in an NVIDIA GPU's tile of a segmented reduction.
+pub const PATH_TILE: usize = 2045;
+/// The same on other GPUs, which load one item at a time.
+pub const PORTABLE_PATH_TILE: usize = 2048;
 
 /// CUDPP's sizes, the smallest, and those around one, two and three tiles.
 pub fn sweep(tile: usize) -> Vec<usize> {

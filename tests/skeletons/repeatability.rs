@@ -26,7 +26,7 @@ fn check_repeats<const N: usize>(case: &str, source: impl Source<N, Item = f32>)
 
 #[test]
 fn float_sums_and_scans_repeat() -> Result<()> {
-    for len in [vec![40 * TILE + 1], on_large_gpus(vec![1100 * TILE + 1])].concat() {
+    for len in [vec![80 * TILE + 1], on_large_gpus(vec![1100 * TILE + 1])].concat() {
         let x = random([len], float);
         check_repeats("sum", x.sum())?;
         check_repeats("scan", x.scan(0.0, f!(|a, b| a + b)))?;

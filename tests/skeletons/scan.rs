@@ -31,14 +31,14 @@ fn carries_across_groups_of_tiles() {
     for len in around_a_group(TILE) {
         check_vector(len, &Order::ALL);
     }
-    for len in around_32_groups(TILE) {
+    for len in [around_32_groups(TILE), around_long_tiles()].concat() {
         check_vector(len, &[Order::PLAIN, Order::OPPOSITE]);
     }
 }
 
 #[test]
 fn takes_items_of_one_byte() {
-    for len in [around_powers(14), around_a_group(TILE)].concat() {
+    for len in [around_powers(14), around_a_group(4 * TILE), around_long_tiles()].concat() {
         let x = random([len], tiny_affine);
         for order in [Order::PLAIN, Order::OPPOSITE] {
             let scan = order.of(x.scan(16, f!(|a, b| tiny_compose(a, b))));
@@ -53,7 +53,8 @@ fn takes_padded_items_of_several_words() {
     fn join(a: (u8, u64), b: (u8, u64)) -> (u8, u64) {
         (a.0 * b.0, a.1 + b.1)
     }
-    for len in [around_powers(12), around_a_group(TILE / 4), around_32_groups(TILE / 4)].concat() {
+    let groups = [around_a_group(TILE / 4), around_32_groups(TILE / 4)].concat();
+    for len in [around_powers(12), groups, around_long_tiles()].concat() {
         let x = random([len], |bits| ((bits >> 32) as u8 | 1, bits));
         let expected = reference::scan(&x, None, Order::PLAIN, (1, 0), join);
         check("padded", x.scan((1, 0), f!(|a, b| join(a, b))), &expected);
@@ -174,7 +175,7 @@ fn starts_afresh_in_each_segment() {
                 check_segments(len, period, order);
             }
         }
-        for len in [vec![33 * TILE / 2 + 1], on_large_gpus(vec![550 * TILE + 1])].concat() {
+        for len in [vec![33 * TILE + 1], on_large_gpus(vec![1100 * TILE + 1])].concat() {
             check_segments(len, 50_000, order);
         }
     }

@@ -2,8 +2,14 @@
 
 use super::{backends, is_large_gpu};
 
-/// The most items in a tile of a GPU's scan. Larger items have half as many, a quarter, and so on.
-pub const TILE: usize = 8192;
+/// Items of 4 bytes in a tile of a GPU's scan. Larger items have half as many, a quarter, and so on.
+pub const TILE: usize = 4096;
+
+/// Around a group of the tiles that a GPU's scan takes for millions of items.
+pub fn around_long_tiles() -> Vec<usize> {
+    let len = 4 * 32 * 40_960;
+    on_large_gpus(vec![len - 1, len, len + 1, len + 20_003])
+}
 
 /// From 0, around every power of two up to `2^power`, and a ragged length between each two.
 pub fn around_powers(power: u32) -> Vec<usize> {
