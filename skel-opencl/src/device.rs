@@ -12,6 +12,7 @@ use skel_core::{Result, error};
 
 use crate::api::{Object, call, cl};
 use crate::discover::{Driver, Target};
+use crate::exit;
 use crate::program::Program;
 use crate::queue::{Buffer, Queue};
 
@@ -34,7 +35,16 @@ impl Kernel for Loaded {}
 impl OpenCl {
     pub(crate) fn open(target: &'static Target) -> Result<Self> {
         let staging = (target.driver != Driver::Oclgrind).then(Staging::default);
-        Ok(Self { target, staging, queue: Queue::new(target)? })
+        let device = Self { target, staging, queue: Queue::new(target)? };
+        // The thread that opens it may leave the launches to a pool, whose threads never end.
+        device.guard_exit();
+        Ok(device)
+    }
+
+    fn guard_exit(&self) {
+        if !self.target.info.is_gpu {
+            exit::finish_first(&self.queue);
+        }
     }
 
     /// `memory` as one of this device's buffers, of at least `bytes`.
@@ -146,6 +156,7 @@ impl Device for OpenCl {
         if self.target.driver != Driver::Nvidia {
             self.queue.flush();
         }
+        self.guard_exit();
         Ok(())
     }
 

@@ -10,6 +10,7 @@ mod api;
 mod device;
 mod discover;
 mod environment;
+mod exit;
 #[cfg(loader)]
 mod loader;
 mod program;

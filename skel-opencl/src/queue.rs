@@ -207,10 +207,3 @@ impl Drop for Pinned {
         let _ = queue.finish();
     }
 }
-
-impl Drop for Objects {
-    fn drop(&mut self) {
-        // Work that is still running when the process exits can crash a driver on the CPU.
-        let _ = finish(&self.work);
-    }
-}

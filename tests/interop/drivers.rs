@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use cudarc::driver::DevicePtr;
 use ocl::MemFlags;
-use ocl::core::{Context, Mem};
+use ocl::core::{Context, DeviceInfo, DeviceInfoResult, DeviceType, Event, Mem};
 use skel::ErrorKind::InvalidArgument;
 use skel::interop::{Cuda, OpenCl};
 use skel::prelude::*;
@@ -145,6 +145,36 @@ fn a_backend_has_only_its_own_driver() -> Outcome {
     for backend in devices() {
         assert_eq!(Cuda::of(&backend).is_ok(), backend.to_string().starts_with("cuda"));
         assert_eq!(OpenCl::of(&backend).is_ok(), backend.to_string().starts_with("opencl"));
+    }
+    Ok(())
+}
+
+/// Else the process could end while the driver compiles, which crashes it.
+#[test]
+#[cfg(unix)]
+fn a_thread_does_not_end_before_its_work_on_the_cpu() -> Outcome {
+    for backend in devices() {
+        let Ok(device) = OpenCl::of(&backend) else { continue };
+        let queue = opencl::queue(&device);
+        let kind = ocl::core::get_device_info(queue.device()?, DeviceInfo::Type)?;
+        if !matches!(kind, DeviceInfoResult::Type(DeviceType::CPU)) {
+            continue;
+        }
+        let slow = indices([1]).map(f!(|[i]| {
+            let mut x = i as f32;
+            for _ in 0..5_000_000 {
+                x = (x + 2.0).sqrt();
+            }
+            x
+        }));
+        let mut end = Event::null();
+        let work = || {
+            let results = slow.run(&backend).unwrap();
+            ocl::core::enqueue_marker_with_wait_list(&queue, None::<Event>, Some(&mut end), None)
+                .map(|()| results)
+        };
+        let _results = std::thread::scope(|scope| scope.spawn(work).join().unwrap())?;
+        assert!(end.is_complete()?);
     }
     Ok(())
 }
