@@ -72,12 +72,16 @@ inline unsigned long long __brevll(unsigned long long x) {
 #define THREE(T) (T a, T b, T c)
 #define UNARY(name) OVERLOADS(name, ONE, a)
 #define BINARY(name) OVERLOADS(name, TWO, a, b)
-UNARY(fabs) UNARY(sqrt) UNARY(cbrt) UNARY(floor) UNARY(ceil) UNARY(trunc) UNARY(round) UNARY(rint)
+UNARY(fabs) UNARY(sqrt) UNARY(floor) UNARY(ceil) UNARY(trunc) UNARY(round) UNARY(rint)
 UNARY(exp) UNARY(exp2) UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
-UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan)
+UNARY(asin) UNARY(acos) UNARY(atan)
 UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh)
 BINARY(pow) BINARY(atan2) BINARY(hypot) BINARY(fmod) BINARY(fmin) BINARY(fmax) BINARY(copysign)
 OVERLOADS(fma, THREE, a, b, c)
+
+// The host's own are less accurate than the language promises.
+#define WIDE(name) template <class T> T name(T x) { return __builtin_##name##l(x); }
+WIDE(cbrt) WIDE(sin) WIDE(cos) WIDE(tan)
 
 template <class T> void sincospi(T x, T* sine, T* cosine) {
     long double angle = x * 3.14159265358979323846264338L;

@@ -36,12 +36,12 @@ int cuDeviceGetCount(int* count) { return *count = *(getenv("CUDA_VISIBLE_DEVICE
 int cuDeviceGetName(char* name, int, int) { return strcpy(name, "Emulator"), SUCCESS; }
 int cuDeviceTotalMem_v2(size_t* bytes, int) { return *bytes = setting("SKEL_EMULATED_GIB", 2) << 30, SUCCESS; }
 
-// An H100, but with so few multiprocessors that small inputs fill it.
+// Those of an H100.
 int cuDeviceGetAttribute(int* value, int which, int) {
     switch (which) {
     case 1: return *value = 1024, SUCCESS;        // threads in a block
     case 8: return *value = SHARED_BYTES, SUCCESS;
-    case 16: return *value = setting("SKEL_EMULATED_UNITS", 4), SUCCESS;
+    case 16: return *value = setting("SKEL_EMULATED_UNITS", 132), SUCCESS;
     case 39: return *value = 2048, SUCCESS;       // a multiprocessor's threads,
     case 81: return *value = 228 << 10, SUCCESS;  // shared memory
     case 82: return *value = 65536, SUCCESS;      // and registers

@@ -1,7 +1,8 @@
 // Runs a grid, with a fiber for each thread.
 //
-// Blocks start in order. They overtake each other at random wherever one touches volatile memory,
-// which is how they talk. Lanes run one by one, and meet only where the kernel says so.
+// Blocks start in order, and talk through volatile memory. There they overtake each other at random,
+// and one may hold a write back until the others are stuck, so that they meet work half done.
+// Lanes run one by one, and meet only where the kernel says so.
 #include <cstdio>
 #include <cstdlib>
 #include <deque>
@@ -69,7 +70,9 @@ struct Block {
 const Kernel* kernel;
 void** kernel_arguments;
 Thread* running;
-bool gives_way;
+enum { GOES_ON, GIVES_WAY, HOLDS_BACK } turn;
+// Since the last volatile write.
+size_t quiet_turns;
 std::minstd_rand dice;
 
 Warp& own_warp() { return running->block->warps[running->index / WARP]; }
@@ -92,7 +95,7 @@ void thread_main() {
 
 // Runs the block until it gives way or ends, and tells whether it has ended.
 bool advance(Block& block) {
-    for (gives_way = false; !gives_way && !block.ready.empty();) {
+    for (turn = GOES_ON; turn == GOES_ON && !block.ready.empty();) {
         running = block.ready.front();
         block.ready.pop_front();
         running->fiber.resume(thread_main);
@@ -108,9 +111,10 @@ void touch(const void* address, size_t len, bool writes) {
     check_global(address, len);
 }
 
-void touch_volatile(const void* address, size_t len) {
+void touch_volatile(const void* address, size_t len, bool writes) {
     check_global(address, len);
-    gives_way = dice() % 16 == 0;
+    if (writes) quiet_turns = 0;
+    if (dice() % (writes ? 4 : 16) == 0) turn = writes ? HOLDS_BACK : GIVES_WAY;
     running->block->ready.push_back(running);
     running->fiber.pause();
 }
@@ -123,15 +127,19 @@ void run_grid(const Kernel& launched, unsigned blocks, unsigned threads, void** 
     std::lock_guard guard(one_at_a_time);
     kernel = &launched, kernel_arguments = arguments, running = nullptr;
 
-    std::vector<Block*> resident;
-    for (unsigned next = 0; next < blocks || !resident.empty();) {
-        if (next < blocks && resident.size() < RESIDENT_BLOCKS) {
+    std::vector<Block*> awake, held;
+    for (unsigned next = 0; next < blocks || awake.size() + held.size() > 0;) {
+        if (next < blocks && awake.size() + held.size() < RESIDENT_BLOCKS) {
             if (spare.empty()) spare.push_back(new Block);
-            resident.push_back(spare.back()), spare.pop_back();
-            resident.back()->start(next++, threads, launched.shared_bytes);
+            awake.push_back(spare.back()), spare.pop_back();
+            awake.back()->start(next++, threads, launched.shared_bytes);
+        } else if (!held.empty() && ++quiet_turns > 4 * awake.size()) {
+            awake.push_back(held.back()), held.pop_back(), quiet_turns = 0;
         }
-        auto chosen = resident.begin() + dice() % resident.size();
-        if (advance(**chosen)) spare.push_back(*chosen), resident.erase(chosen);
+        if (awake.empty()) continue;
+        auto chosen = awake.begin() + dice() % awake.size();
+        bool has_ended = advance(**chosen);
+        if (has_ended || turn == HOLDS_BACK) (has_ended ? spare : held).push_back(*chosen), awake.erase(chosen);
     }
 }
 
@@ -163,8 +171,8 @@ const unsigned* emulated_meeting(Meeting purpose, unsigned word) {
 #define HOOKS(len)                                                                         \
     void __tsan_read##len(void* address) { touch(address, len, false); }                   \
     void __tsan_write##len(void* address) { touch(address, len, true); }                   \
-    void __tsan_volatile_read##len(void* address) { touch_volatile(address, len); }        \
-    void __tsan_volatile_write##len(void* address) { touch_volatile(address, len); }
+    void __tsan_volatile_read##len(void* address) { touch_volatile(address, len, false); } \
+    void __tsan_volatile_write##len(void* address) { touch_volatile(address, len, true); }
 
 extern "C" {
 HOOKS(1) HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
