@@ -1,8 +1,6 @@
 //! A sort takes at most one extra copy of its input, plus 5%.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
+use peak_alloc::PeakAlloc;
 use skel::Result;
 use skel::algo::{self, Order::Ascending};
 use skel::prelude::*;
@@ -15,38 +13,18 @@ use crate::keys::{PairSort, Sort};
 const LEN: usize = 1 << 20;
 const BYTES: usize = 8 * LEN;
 
-static LIVE: AtomicUsize = AtomicUsize::new(0);
-static PEAK: AtomicUsize = AtomicUsize::new(0);
-
-struct Counting;
-
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-// SAFETY: every call goes to the system's allocator unchanged.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        PEAK.fetch_max(LIVE.fetch_add(layout.size(), Relaxed) + layout.size(), Relaxed);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, memory: *mut u8, layout: Layout) {
-        LIVE.fetch_sub(layout.size(), Relaxed);
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(memory, layout) }
-    }
-}
+static HEAP: PeakAlloc = PeakAlloc;
 
 /// The bytes that `sort` takes: at its peak on the CPU, and in all on a device.
 fn taken(backend: &Backend, sort: impl FnOnce() -> Result<()>) -> Result<usize> {
-    let (live, counters) = (LIVE.load(Relaxed), backend.counters());
-    PEAK.store(live, Relaxed);
+    let (live, counters) = (HEAP.current_usage(), backend.counters());
+    HEAP.reset_peak_usage();
     sort()?;
     Ok(match backend.memory() {
         // The first copy on a device is the input itself.
         Some(_) => (backend.counters() - counters).bytes_allocated as usize - BYTES,
-        None => PEAK.load(Relaxed) - live,
+        None => HEAP.peak_usage() - live,
     })
 }
 
