@@ -78,6 +78,7 @@ impl Prim {
 
 impl Type {
     /// Its size in bytes.
+    #[inline]
     pub const fn size(self) -> usize {
         match self {
             Self::Prim(prim) => prim.size(),

@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use skel_core::device::Memory;
 use skel_core::layout::{Layout, RANK};
 use skel_core::ty::Type;
+use smallvec::SmallVec;
 
 use crate::chain::Step;
 use crate::kernel::{Figure, Kernel, Port};
@@ -103,15 +104,12 @@ impl Kernel<'_> {
     }
 
     /// The kernel's pointer parameters, in order.
-    pub fn memories(&self) -> Vec<&dyn Memory> {
-        let arrays =
-            self.ports.iter().flat_map(|port| &port.chain.arrays).map(|array| &array.buffer);
-        self.buffers
-            .iter()
-            .map(|&(.., buffer)| buffer)
-            .chain(arrays)
-            .map(|it| it.memory())
-            .collect()
+    pub fn memories(&self) -> SmallVec<[&dyn Memory; 12]> {
+        let mut memories = SmallVec::new();
+        let arrays = self.ports.iter().flat_map(|port| &port.chain.arrays).map(|it| &it.buffer);
+        let buffers = self.buffers.iter().map(|&(.., buffer)| buffer).chain(arrays);
+        buffers.for_each(|buffer| memories.push(buffer.memory()));
+        memories
     }
 
     pub fn fields(&self, fields: &mut impl Fields) {
@@ -177,13 +175,13 @@ impl Packed {
 
 impl Fields for Packed {
     fn words(&mut self, _: Arguments, words: &[u64]) {
-        self.pad_to(8);
         self.bytes.extend_from_slice(bytemuck::cast_slice(words));
     }
 
     fn value(&mut self, _: Arguments, ty: Type, bytes: &[u8]) {
         self.pad_to(field_align(ty));
         self.bytes.extend(bytes);
+        self.pad_to(8);
     }
 }
 

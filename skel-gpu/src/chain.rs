@@ -4,12 +4,16 @@ use skel_core::ir::Recipe;
 use skel_core::layout::{Dims, Layout, RANK};
 use skel_core::ty::Type;
 use skel_core::{Element, Result};
+use smallvec::SmallVec;
 
 use crate::Buffer;
 
 /// The value of one step of a [`Chain`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Node(pub(crate) usize);
+
+/// Chains are built anew for each run, so short lists stay off the heap.
+type Nodes = SmallVec<[Node; 4]>;
 
 /// An array on the device, or a view of one.
 #[derive(Clone)]
@@ -40,9 +44,9 @@ pub(crate) enum Step {
     Capture(usize),
     /// A value from the host, at an offset in [`Chain::values`].
     Value(usize),
-    Aggregate(Vec<Node>),
+    Aggregate(Nodes),
     Field(Node, usize),
-    Call(Recipe, Vec<Node>),
+    Call(Recipe, Nodes),
     /// Writes to an array at the current position.
     Store(usize, Node),
 }
@@ -62,7 +66,7 @@ pub struct Chain {
 impl Chain {
     /// An empty chain that takes a position in `shape`. The default one takes no position.
     pub fn over(shape: Dims) -> Self {
-        Self { shape: Some(shape), steps: Vec::with_capacity(16), ..Self::default() }
+        Self { shape: Some(shape), steps: Vec::with_capacity(12), ..Self::default() }
     }
 
     /// A chain that gives `value`.
@@ -138,8 +142,8 @@ impl Chain {
     }
 
     /// A tuple or an array, from its parts.
-    pub fn aggregate(&mut self, ty: &'static Type, parts: Vec<Node>) -> Node {
-        self.push(Step::Aggregate(parts), ty)
+    pub fn aggregate(&mut self, ty: &'static Type, parts: &[Node]) -> Node {
+        self.push(Step::Aggregate(Nodes::from_slice(parts)), ty)
     }
 
     /// Field number `n` of a tuple, which has the type `ty`.
@@ -147,9 +151,11 @@ impl Chain {
         self.push(Step::Field(tuple, n), ty)
     }
 
-    /// A user function's result, given its captures and then its arguments.
-    pub fn call(&mut self, function: Recipe, arguments: Vec<Node>) -> Node {
-        self.push(Step::Call(function, arguments), function.returns)
+    /// A function's result. Only the plans' own functions take no `captures`.
+    pub fn call(&mut self, function: Recipe, captures: Option<Node>, arguments: &[Node]) -> Node {
+        let mut operands = Nodes::new();
+        captures.iter().chain(arguments).for_each(|&node| operands.push(node));
+        self.push(Step::Call(function, operands), function.returns)
     }
 
     /// Writes `value` to `array`, which has this chain's shape, at the current position.

@@ -77,18 +77,19 @@ pub(crate) struct Kernel<'a> {
     pub has_fast_math: bool,
 }
 
+// Unless these are inlined, each moves the whole kernel, which a small run notices.
 impl<'a> Kernel<'a> {
+    #[inline(always)]
     pub fn new(template: &'static Template, blocks: usize, threads: usize) -> Self {
-        let (defines, aliases, uniforms, buffers, ports) = Default::default();
         Self {
             template,
             blocks,
             threads,
-            defines,
-            aliases,
-            uniforms,
-            buffers,
-            ports,
+            defines: Vec::with_capacity(8),
+            aliases: Vec::new(),
+            uniforms: Vec::new(),
+            buffers: Vec::new(),
+            ports: Vec::new(),
             can_fault: false,
             reach: 0,
             has_fast_math: false,
@@ -96,6 +97,7 @@ impl<'a> Kernel<'a> {
     }
 
     /// A compile-time constant: `NAME`, or `NAME(axis)`.
+    #[inline(always)]
     pub fn define(mut self, name: &'static str, value: impl Into<Figure>) -> Self {
         self.defines.push((name, value.into()));
         self
@@ -112,30 +114,35 @@ impl<'a> Kernel<'a> {
     }
 
     /// A name for a type.
+    #[inline(always)]
     pub fn alias(mut self, name: &'static str, ty: &'static Type) -> Self {
         self.aliases.push((name, ty));
         self
     }
 
     /// A run-time number: `u->name`, or `u->name[axis]`.
+    #[inline(always)]
     pub fn uniform(mut self, name: &'static str, value: impl Into<Figure>) -> Self {
         self.uniforms.push((name, value.into()));
         self
     }
 
     /// A pointer to global memory.
+    #[inline(always)]
     pub fn buffer(mut self, name: &'static str, item: &'static str, buffer: &'a Buffer) -> Self {
         self.buffers.push((name, item, buffer));
         self
     }
 
     /// A function `name(ENV, [position,] arguments..)`.
+    #[inline(always)]
     pub fn function(mut self, name: &'static str, chain: &'a Chain) -> Self {
         self.ports.push(Port { name, chain, run: None });
         self
     }
 
     /// That, and `name_run(ENV, position, items)` for `name_RUN` items from a multiple of it.
+    #[inline(always)]
     pub fn stream(mut self, name: &'static str, chain: &'a Chain, run: usize) -> Self {
         self.ports.push(Port { name, chain, run: Some(run) });
         self

@@ -79,6 +79,10 @@ impl<T: Element> Storage<T> {
         self.devices.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn devices_mut(&mut self) -> &mut Vec<DeviceCopy> {
+        self.devices.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn buffer(&self, gpu: &Gpu) -> Option<Buffer> {
         self.devices()
             .iter()
@@ -219,7 +223,7 @@ impl<T: Element> Storage<T> {
             _ => return,
         };
         (self.verdict, self.age) = (verdict, run.age.into());
-        let devices = self.devices.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let devices = self.devices_mut();
         devices.clear();
         devices.extend(copy);
     }

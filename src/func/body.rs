@@ -54,7 +54,7 @@ pub trait Body<In: Arguments, Out>: Copy + Send + Sync {
     {
         let captures = self.held().on_device(run, chain)?;
         chain.is_costly |= Self::IS_COSTLY;
-        Ok(add_call(chain, self.recipe(), captures, arguments))
+        Ok(chain.call(self.recipe(), Some(captures), arguments))
     }
 
     /// A chain that does nothing but call it.
@@ -67,11 +67,6 @@ pub trait Body<In: Arguments, Out>: Copy + Send + Sync {
         self.call(run, &mut chain, &arguments)?;
         Ok(chain)
     }
-}
-
-/// Not generic, so that it is compiled once and not for each `f!`.
-fn add_call(chain: &mut Chain, recipe: Recipe, captures: Node, arguments: &[Node]) -> Node {
-    chain.call(recipe, [&[captures], arguments].concat())
 }
 
 #[derive(Clone, Copy)]

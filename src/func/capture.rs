@@ -175,8 +175,8 @@ impl<H: Held, const K: usize> Held for [H; K] {
 
     fn on_device(self, run: &Run, chain: &mut Chain) -> Result<Node> {
         let parts =
-            self.into_iter().map(|held| held.on_device(run, chain)).collect::<Result<_>>()?;
-        Ok(chain.aggregate(const { &Self::Native::TYPE }, parts))
+            self.into_iter().map(|held| held.on_device(run, chain)).collect::<Result<Vec<_>>>()?;
+        Ok(chain.aggregate(const { &Self::Native::TYPE }, &parts))
     }
 }
 
@@ -223,8 +223,8 @@ macro_rules! tuple {
             }
 
             fn on_device(self, run: &Run, chain: &mut Chain) -> Result<Node> {
-                let parts = vec![$(self.$n.on_device(run, chain)?),*];
-                Ok(chain.aggregate(const { &Self::Native::TYPE }, parts))
+                let parts = [$(self.$n.on_device(run, chain)?),*];
+                Ok(chain.aggregate(const { &Self::Native::TYPE }, &parts))
             }
 
             #[inline(always)]

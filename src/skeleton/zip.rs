@@ -60,8 +60,8 @@ macro_rules! tuples {
             }
 
             fn load(self, run: &Run, chain: &mut Chain) -> Result<Node> {
-                let parts = vec![self.0.0.load(run, chain)?, $(self.0.$n.load(run, chain)?),*];
-                Ok(chain.aggregate(const { &Self::Item::TYPE }, parts))
+                let parts = [self.0.0.load(run, chain)?, $(self.0.$n.load(run, chain)?),*];
+                Ok(chain.aggregate(const { &Self::Item::TYPE }, &parts))
             }
 
             fn drive(self, run: &Run, sink: impl Sink<Self::Item>) -> Result<()> {
@@ -83,8 +83,8 @@ macro_rules! tuples {
 
             fn load(self, run: &Run, chain: &mut Chain) -> Result<Node> {
                 let ($($item,)*) = self.0;
-                let parts = vec![$($item.load(run, chain)?),*];
-                Ok(chain.aggregate(const { &Self::Item::TYPE }, parts))
+                let parts = [$($item.load(run, chain)?),*];
+                Ok(chain.aggregate(const { &Self::Item::TYPE }, &parts))
             }
         }
 
@@ -184,8 +184,8 @@ impl<T: Element, R: Rest<N>, K: Sink<(T, R::Item)>, const N: usize> Sink<T> for 
     }
 
     fn store(self, run: &Run, chain: &mut Chain, item: Node) -> Result<()> {
-        let parts = vec![item, self.0.load(run, chain)?];
-        let pair = chain.aggregate(const { &<(T, R::Item)>::TYPE }, parts);
+        let parts = [item, self.0.load(run, chain)?];
+        let pair = chain.aggregate(const { &<(T, R::Item)>::TYPE }, &parts);
         self.1.store(run, chain, pair)
     }
 }

@@ -242,7 +242,7 @@ mod tests {
             max_argument_bytes: 1024,
         };
         let mut chain = Chain::default();
-        chain.call(Recipe::new::<()>(&f32::TYPE, stage), Vec::new());
+        chain.call(Recipe::new::<()>(&f32::TYPE, stage), None, &[]);
         let kernel = Kernel::new(template!("map"), 1, 1).function("load", &chain);
         Ok(crate::c::source(&kernel, &device)?.text)
     }

@@ -52,8 +52,8 @@ impl Counts {
 
 fn sum<T: Integer>() -> Monoid {
     let mut combine = Chain::default();
-    let operands = vec![combine.argument(const { &T::TYPE }), combine.argument(const { &T::TYPE })];
+    let operands = [combine.argument(const { &T::TYPE }), combine.argument(const { &T::TYPE })];
     let stage = || stage::function(|| <T as Add>::__staged_add(stage::param(), stage::param()));
-    combine.call(Recipe::new::<(Counts, T)>(const { &T::TYPE }, stage), operands);
+    combine.call(Recipe::new::<(Counts, T)>(const { &T::TYPE }, stage), None, &operands);
     Monoid { identity: Chain::constant(&T::zero()), combine, commutes: true }
 }

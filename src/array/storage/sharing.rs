@@ -36,7 +36,7 @@ impl<T: Element> Storage<T> {
 
     /// Whether a clone holds its buffer on `gpu`, which then must not be written.
     pub(super) fn is_shared(&mut self, gpu: &Gpu) -> bool {
-        self.devices().iter_mut().any(|it| std::ptr::eq(it.gpu, gpu) && it.buffer.is_shared())
+        self.devices_mut().iter_mut().any(|it| std::ptr::eq(it.gpu, gpu) && it.buffer.is_shared())
     }
 
     /// A new buffer, which holds the items if it `keeps` them. They never pass through the host.
