@@ -71,6 +71,8 @@ fn integer_sums_carry_and_wrap() {
             check_folds([len, room], |bits| bits as i64, adding(), i64::wrapping_add);
         }
         check_folds([len, 5], |bits| (bits >> 20) as i64 % 3 - 1, adding(), i64::wrapping_add);
+        // Values below 256 are summed apart from the others.
+        check_folds([len, 5], |bits| bits >> (bits % 64), adding(), u64::wrapping_add);
     }
 }
 

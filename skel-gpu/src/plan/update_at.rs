@@ -7,6 +7,9 @@ use crate::chain::Step;
 use crate::kernel::{Kernel, template};
 use crate::{Chain, Job};
 
+/// The most pairs that one block adds.
+const MOST_IN_PART: usize = 1 << 24;
+
 impl Job<'_> {
     /// Folds `pairs`, which are sorted by index, into `target`, in order.
     pub fn fold_at(&self, pairs: &Chain, combine: &Chain, target: &Workspace) -> Result<()> {
@@ -40,13 +43,14 @@ impl Job<'_> {
             let bins = [256, room].into_iter().find(|&bins| sink.items() <= bins).unwrap_or(0);
             let run = job.run_len(&[pairs]);
             let blocks = job.tuning.reduce_waves * job.tuning.resident / threads;
-            let part_len =
-                len.div_ceil(blocks).max(8 * bins).max(1).next_multiple_of(threads * run);
+            let part_len = len.div_ceil(blocks).max(8 * bins).clamp(1, MOST_IN_PART);
+            let part_len = part_len.next_multiple_of(threads * run);
             job.launch(
                 Kernel::new(template!("add_at"), len.div_ceil(part_len), threads)
                     .alias("Pair", pairs.result())
                     .define("BINS", bins)
                     .define("WORDS_IN_VALUE", target.item.size() / 4)
+                    .define("MOST_SMALL", u32::MAX as usize / MOST_IN_PART)
                     .uniform("len", len)
                     .uniform("part_len", part_len)
                     .uniform("offset", target.layout.offset)
