@@ -2,6 +2,7 @@
 //! and whoever writes through `&mut self` drops the others.
 
 mod sharing;
+mod spare;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -12,6 +13,7 @@ use skel_gpu::{Buffer, Gpu, Job, Verdict};
 
 use crate::backend::demand::Stock;
 use crate::run::{Engine, Run};
+use spare::Spare;
 
 /// The limit on a user's arrays. A temporary's items may be larger, by a segment's flags for one.
 pub const fn assert_storable<T>() {
@@ -21,6 +23,7 @@ pub const fn assert_storable<T>() {
 pub struct Storage<T> {
     len: usize,
     host: OnceLock<Vec<T>>,
+    spare: Spare<T>,
     devices: Mutex<Vec<DeviceCopy>>,
     /// Whether the items are good, if a fault could have spoilt them.
     verdict: Option<Verdict>,
@@ -63,7 +66,7 @@ impl<T: Element> Storage<T> {
 
     pub fn unwritten(len: usize) -> Self {
         let (host, devices, age) = Default::default();
-        Self { len, host, devices, verdict: None, age, claim: None }
+        Self { len, host, spare: Spare::new(), devices, verdict: None, age, claim: None }
     }
 
     pub fn len(&self) -> usize {
@@ -114,7 +117,7 @@ impl<T: Element> Storage<T> {
             return Ok(items);
         }
         let DeviceCopy { gpu, buffer, tally } = devices.first().expect("some copy is current");
-        let mut items = skel_cpu::reserve(self.len)?;
+        let mut items = self.spare.for_download(self.len)?;
         gpu.download(
             buffer,
             &mut items.spare_capacity_mut()[..self.len],
@@ -155,7 +158,7 @@ impl<T: Element> Storage<T> {
         let claim = match &run.engine {
             Engine::Cpu(_) if keeps => self.on_host().map(|_| Claim::Host)?,
             Engine::Cpu(_) if self.host.get().is_some() => Claim::Host,
-            Engine::Cpu(_) => Claim::Room(skel_cpu::reserve(self.len)?),
+            Engine::Cpu(_) => Claim::Room(self.spare.for_run(self.len)?),
             Engine::Gpu(gpu, job) => {
                 let is_shared = self.is_shared(gpu);
                 let buffer = match self.buffer(gpu) {
@@ -205,7 +208,9 @@ impl<T: Element> Storage<T> {
                 (None, None)
             }
             (Claim::Device(buffer, _), Ok(()), Engine::Gpu(gpu, job)) => {
-                self.host.take();
+                if let Some(stale) = self.host.take() {
+                    self.spare.offer(stale);
+                }
                 let verdict = job.verdict().unwrap_or_else(|error| Some(Verdict::failed(error)));
                 (Some(DeviceCopy { gpu, buffer, tally: run.backend.tally.clone() }), verdict)
             }

@@ -1,4 +1,4 @@
-//! A sort takes at most one extra copy of its input, plus 5%.
+//! A sort takes at most one extra copy of its input, plus 5%, and a stale host copy is freed or reused.
 
 use peak_alloc::PeakAlloc;
 use skel::Result;
@@ -28,10 +28,17 @@ fn taken(backend: &Backend, sort: impl FnOnce() -> Result<()>) -> Result<usize> 
     })
 }
 
-/// Measures in a process of its own, where nothing else allocates and the pools are empty.
-fn check(test: &str, measure: impl Fn(&Backend) -> Result<usize>) -> Result<()> {
+/// Whether this is a process of the `test`'s own, where nothing else allocates and the pools are
+/// empty. If not, it has seen one pass.
+fn is_alone(test: &str) -> bool {
     if !child::is_child() {
         child::passed(child::command(&format!("memory::{test}")).spawn());
+    }
+    child::is_child()
+}
+
+fn check(test: &str, measure: impl Fn(&Backend) -> Result<usize>) -> Result<()> {
+    if !is_alone(test) {
         return Ok(());
     }
     // Each CPU thread adds buffers of a fixed size, which only a larger input would hide.
@@ -70,4 +77,25 @@ fn radix_sort_pairs() -> Result<()> {
 #[test]
 fn merge_sort_pairs() -> Result<()> {
     check("merge_sort_pairs", |backend| of_pairs(algo::merge_sort_pairs, backend))
+}
+
+#[test]
+fn only_an_array_that_is_read_back_keeps_host_memory() -> Result<()> {
+    if !is_alone("only_an_array_that_is_read_back_keeps_host_memory") {
+        return Ok(());
+    }
+    for device in &devices() {
+        let (before, mut x) = (HEAP.current_usage(), Vector::full([LEN], 0_u64)?);
+        let copies = || (HEAP.current_usage().saturating_sub(before) + BYTES / 2) / BYTES;
+        for (step, kept) in [(1, 0), (2, 1), (3, 1)] {
+            x.update(f!(|v| v + 1)).run(device)?;
+            assert_eq!(copies(), kept, "{device}, after step {step}");
+            assert!(x.read()?.iter().all(|&v| v == step), "{device}, step {step}");
+            assert_eq!(copies(), 1, "{device}, after reading step {step}");
+        }
+        x.update(f!(|v| v + 1)).run(device)?;
+        indices([LEN]).map(f!(|_| 9)).run_into(&mut x, &"cpu:1".parse()?)?;
+        assert_eq!((copies(), x.read()?[LEN - 1]), (1, 9), "{device}, then the CPU");
+    }
+    Ok(())
 }

@@ -2,9 +2,10 @@
 
 use skel::prelude::*;
 
-use super::{Case, gpu_len};
+use super::{Case, Rows, gpu_len};
 use crate::data;
 use crate::nvcc::{CudaFile, cuda_file};
+use crate::race::Bench;
 
 const TRANSFER: CudaFile = cuda_file!("transfer");
 
@@ -19,17 +20,29 @@ pub fn cases(small: bool) -> Vec<Case> {
             let race = bench.race(View::from(items)).over(len, bytes);
             race.against_cuda("cudaMemcpy", "upload", &[items.into()], &[bytes])
         }),
-        // Ours also pays for fresh memory on the host, as every download does.
+        // Both sides write to memory that they have used before.
         Case::gpu(name("download"), TRANSFER, move |bench| {
-            let x = data::shared_floats(len);
-            let read = |copy: &mut Vector<f32>, _: &_| copy.read().map(drop);
-            let race = bench.race_afresh(|backend| x.run(backend), read, |copy, _| Ok(copy));
-            race.over(len, bytes).against_cuda(
-                "cudaMemcpy",
-                "download",
-                &[x.read()?.into()],
-                &[bytes],
-            )
+            download(bench, len, |x, backend| {
+                let mut copy = x.run(backend)?;
+                copy.read()?;
+                x.run_into(&mut copy, backend).map(|()| copy)
+            })
+        }),
+        // Only ours pays for fresh pages.
+        Case::gpu(name("download") + ", an array's first", TRANSFER, move |bench| {
+            download(bench, len, |x, backend| x.run(backend))
         }),
     ]
+}
+
+/// Reads what `copy` leaves on the device.
+fn download(
+    bench: &Bench,
+    len: usize,
+    copy: fn(&Vector<f32>, &Backend) -> skel::Result<Vector<f32>>,
+) -> Rows {
+    let (x, bytes) = (data::shared_floats(len), len * size_of::<f32>());
+    let read = |copy: &mut Vector<f32>, _: &_| copy.read().map(drop);
+    let race = bench.race_afresh(move |backend| copy(x, backend), read, |copy, _| Ok(copy));
+    race.over(len, bytes).against_cuda("cudaMemcpy", "download", &[x.read()?.into()], &[bytes])
 }

@@ -9,7 +9,7 @@ use skel_core::ty::Type;
 use skel_core::{Element, Result};
 use skel_gpu::{Buffer, Chain, Gpu, Job, Operand, Verdict};
 
-use super::{DeviceCopy, Storage, assert_storable};
+use super::{DeviceCopy, Spare, Storage, assert_storable};
 use crate::run::{Engine, Run};
 
 /// Copies the host's items, and shares each device's buffer until either side writes to it.
@@ -18,6 +18,7 @@ impl<T: Element> Clone for Storage<T> {
         Self {
             len: self.len,
             host: self.host.clone(),
+            spare: Spare::new(),
             devices: Mutex::new(self.devices().clone()),
             verdict: self.verdict.clone(),
             age: self.age.load(Relaxed).into(),
