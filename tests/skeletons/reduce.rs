@@ -26,6 +26,11 @@ fn keeps_the_order_of_operands() {
 }
 
 #[test]
+fn folds_down_a_narrow_matrix() {
+    check_matrix([5001, 3], 0);
+}
+
+#[test]
 fn a_sum_takes_each_item_once() {
     for len in around_powers(16).into_iter().chain(longest()) {
         let x = random([len], integer);

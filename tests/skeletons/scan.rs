@@ -37,6 +37,11 @@ fn carries_across_groups_of_tiles() {
 }
 
 #[test]
+fn runs_down_a_narrow_matrix() {
+    check_along([5001, 3], 0, Order::OPPOSITE);
+}
+
+#[test]
 fn takes_items_of_one_byte() {
     for len in [around_powers(14), around_a_group(4 * TILE), around_long_tiles()].concat() {
         let x = random([len], tiny_affine);
