@@ -98,6 +98,31 @@ fn multiply_and_add_fuse_only_when_asked() {
     ]);
 }
 
+/// NVIDIA's OpenCL makes a multiplication of each division, and would fuse that.
+#[test]
+fn a_quotient_is_rounded_before_it_is_added() {
+    let inputs = [(f32::from_bits(1), f32::MAX, f64::from_bits(1), f64::MAX)];
+    each!(inputs, identical, |(tiny, huge, tinier, huger)| [
+        (tiny + tiny / 2.0) as f64,
+        (huge / 0.5 - huge) as f64,
+        (tiny * 3.0 / 2.0 / 4.0) as f64,
+        tinier + tinier / 2.0,
+        huger / 0.5 - huger,
+    ]);
+}
+
+/// A function's last step may be a multiplication too.
+#[test]
+fn a_functions_result_is_rounded_before_it_is_added() {
+    let inputs = seeded(5, 200, |bits| 1.0 + (bits >> 40) as f32 / 1024.0);
+    let pairs: Vec<_> = inputs.iter().map(|&x| (x, x)).collect();
+    each!(pairs, identical, |(x, same)| [
+        x.log10() - same.log10() => x - same,
+        x.log2() - same.log2() => x - same,
+        x.recip().exp() - same.recip().exp() => x - same,
+    ]);
+}
+
 /// PoCL's optimiser would take each of these as undefined.
 #[test]
 fn functions_take_constants_that_no_integer_holds() {

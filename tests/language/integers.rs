@@ -155,6 +155,10 @@ fn a_negation_in_disguise_wraps() {
         (b - a - b) as i64 => b.wrapping_sub(a).wrapping_sub(b).into(),
         { let mut sum = b - b; sum -= a; sum as i64 } => a.into(),
         (-1 * wide) as i64 => wide.into(),
+        { let small = a >> 5; (small - small * 33) as i64 } => a.into(),
+        (0 - a as u16) as i16 as i64 => a.into(),
+        (0 - a as i32) as i16 as i64 => a.into(),
+        if 0 - a as u16 >= 0x8000 { b as i64 } else { 7 } => b.into(),
     ]);
 }
 

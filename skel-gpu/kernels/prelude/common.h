@@ -36,6 +36,11 @@ typedef i32 offset_t;
 // assumes that the operand is not the least integer.
 #define OPAQUE_ZERO (WARP > 1 ? GRID_DEPTH - 1 : 0)
 
+#ifndef unfused_float
+#define unfused_float(x) (x)
+#define unfused_double(x) (x)
+#endif
+
 // PoCL's functions make an integer of their argument, even if it does not fit. Where its optimiser
 // knows such an argument, it drops the code that follows. Floats this large are whole already.
 #define ROUNDED(f, x) (WARP > 1 || fabs(x) < (sizeof(x) == 4 ? 0x1p23f : 0x1p52f) ? f(x) : (x))

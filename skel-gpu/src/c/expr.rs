@@ -10,15 +10,29 @@ fn carrier(prim: Prim) -> &'static str {
     if prim.size() == 8 { "u64" } else { "u32" }
 }
 
-pub fn neg(prim: Prim, a: &str) -> String {
+/// An integer `value`, cut to a `prim`.
+///
+/// NVIDIA's assembler forgets to cut a negation of 16 bits, and its compiler finds those in `!a + 1`,
+/// `a - a * 33` and much else. The `|` comes between any such and its use. A `+` could cancel out.
+fn cut(prim: Prim, value: &str) -> String {
+    let ty = prim_name(prim);
     match prim {
-        Prim::Int { .. } => {
-            format!(
-                "({})(({wide})OPAQUE_ZERO - ({wide}){a})",
-                prim_name(prim),
-                wide = carrier(prim)
-            )
+        Prim::Int { bytes: 2, .. } | Prim::Int { signed: true, bytes: 1 } => {
+            format!("({ty})(({value}) | OPAQUE_ZERO)")
         }
+        _ => format!("({ty})({value})"),
+    }
+}
+
+/// A float `value` that may end in a multiplication, which a later addition must not take in.
+pub fn unfused(prim: Prim, value: &str) -> String {
+    format!("unfused_{}({value})", prim_name(prim))
+}
+
+pub fn neg(prim: Prim, a: &str) -> String {
+    let wide = carrier(prim);
+    match prim {
+        Prim::Int { .. } => cut(prim, &format!("({wide})OPAQUE_ZERO - ({wide}){a}")),
         _ => format!("-{a}"),
     }
 }
@@ -54,11 +68,11 @@ pub fn binary(op: Operator, prim: Prim, a: &str, b: &str) -> String {
     let (ty, wide, mask) = (prim_name(prim), carrier(prim), 8 * prim.size() - 1);
     match (op, prim) {
         (Rem, Prim::F32 | Prim::F64) => format!("fmod({a}, {b})"),
-        // The compiler finds negations in `!a + 1`, or where an operand turns out to be 0 or -1.
-        (Add | Sub | Mul, Prim::Int { signed: true, bytes: 1 | 2 }) => {
-            format!("({ty})(({wide}){a} {symbol} ({wide}){b} + OPAQUE_ZERO)")
+        // A compiler multiplies where the divisor is a power of two.
+        (Div, Prim::F32 | Prim::F64) => unfused(prim, &format!("{a} / {b}")),
+        (Add | Sub | Mul, Prim::Int { .. }) => {
+            cut(prim, &format!("({wide}){a} {symbol} ({wide}){b}"))
         }
-        (Add | Sub | Mul, Prim::Int { .. }) => format!("({ty})(({wide}){a} {symbol} ({wide}){b})"),
         (Div | Rem, Prim::Int { signed: false, .. }) => format!("{b} == 0 ? 0 : {a} {symbol} {b}"),
         (Div, Prim::Int { .. }) => {
             format!("{b} == 0 ? 0 : {b} == -1 ? {} : {a} / {b}", neg(prim, a))
@@ -72,8 +86,11 @@ pub fn binary(op: Operator, prim: Prim, a: &str, b: &str) -> String {
 
 pub fn cast(from: Prim, to: Prim, a: &str) -> String {
     let ty = prim_name(to);
-    let (Prim::F32 | Prim::F64, Prim::Int { signed, bytes }) = (from, to) else {
-        return format!("({ty}){a}");
+    let (signed, bytes) = match (from, to) {
+        (Prim::F32 | Prim::F64, Prim::Int { signed, bytes }) => (signed, bytes),
+        // The compiler would move a wider negation to after the cut.
+        (Prim::Int { bytes: 4.., .. }, Prim::Int { bytes: 2, .. }) => return cut(to, a),
+        _ => return format!("({ty}){a}"),
     };
     // Saturates, with NaN as 0. Both limits are powers of two, which floats hold exactly.
     let (bits, suffix) =

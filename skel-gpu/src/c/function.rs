@@ -178,7 +178,7 @@ impl Writer<'_> {
             Expr::Transmute(a) => expr::transmute(self.prim(a), self.prim(id), &value(a)),
             Expr::Intrinsic(name, ref arguments) => {
                 let arguments: Vec<_> = arguments.iter().copied().map(value).collect();
-                call(c_name(name), &arguments.join(", "))
+                call(c_name(name), &arguments.join(", "), self.prim(id))
             }
             Expr::Load(pointer, offset) => {
                 format!("{}[(offset_t){}]", value(pointer), value(offset))
@@ -188,13 +188,17 @@ impl Writer<'_> {
     }
 }
 
-fn call(name: &str, arguments: &str) -> String {
+fn call(name: &str, arguments: &str, result: Prim) -> String {
+    let plain = format!("{name}({arguments})");
     match name {
         "floor" | "ceil" | "trunc" | "round" | "rint" => format!("ROUNDED({name}, {arguments})"),
         "exp" | "exp2" | "expm1" | "sinh" | "cosh" | "tanh" => {
-            format!("UNLESS_NAN({name}, {arguments})")
+            expr::unfused(result, &format!("UNLESS_NAN({name}, {arguments})"))
         }
-        _ => format!("{name}({arguments})"),
+        // None of these ends in a multiplication.
+        "fabs" | "copysign" | "sqrt" | "fma" | "product_minus" | "product_from" => plain,
+        _ if matches!(result, Prim::F32 | Prim::F64) => expr::unfused(result, &plain),
+        _ => plain,
     }
 }
 
