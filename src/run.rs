@@ -27,8 +27,6 @@ pub struct Run<'b> {
     _stopwatch: Option<Stopwatch>,
 }
 
-// There is one on the stack for each run, which a box would only slow down.
-#[allow(clippy::large_enum_variant)]
 pub(crate) enum Engine<'b> {
     Cpu(&'b Cpu),
     Gpu(&'static Gpu, Job<'b>),

@@ -23,6 +23,7 @@ pub struct Gpu {
     pub(crate) device: Arc<dyn Device>,
     pub(crate) faults: Arc<FaultLog>,
     pub(crate) tile_states: Mutex<TileStates>,
+    pub(crate) tuning: Tuning,
     pub(crate) winners: Winners,
     /// A device that only compiles. It is given every skeleton too, to check its kernels.
     pub(crate) shadow: Option<Box<Gpu>>,
@@ -42,6 +43,7 @@ impl Gpu {
         Ok(Self {
             faults: FaultLog::new(device.clone())?,
             tile_states: Mutex::default(),
+            tuning: Tuning::new(device.info()),
             winners: Winners::load(device.info()),
             shadow: shadow.map(|shadow| Self::new(shadow, None)).transpose()?.map(Box::new),
             pool: Pool::new(&*device),
@@ -53,10 +55,6 @@ impl Gpu {
     /// The facts about the device.
     pub fn info(&self) -> &DeviceInfo {
         self.device.info()
-    }
-
-    pub(crate) fn tuning(&self) -> Tuning {
-        Tuning::new(self.info())
     }
 
     /// Waits until all queued work has finished.

@@ -55,7 +55,7 @@ impl Options {
 /// One `run` on a device. Its methods queue skeletons, and do not wait for them.
 pub struct Job<'a> {
     pub(crate) gpu: &'a Gpu,
-    pub(crate) tuning: Tuning,
+    pub(crate) tuning: &'a Tuning,
     pub(crate) tally: &'a Tally,
     pub(crate) options: &'a Options,
     /// The open verdicts that all it has queued depends on.
@@ -68,7 +68,7 @@ impl<'a> Job<'a> {
     pub fn new(gpu: &'a Gpu, tally: &'a Tally, options: &'a Options) -> Self {
         Self {
             gpu,
-            tuning: gpu.tuning(),
+            tuning: &gpu.tuning,
             tally,
             options,
             doubts: RefCell::default(),

@@ -9,7 +9,6 @@ pub const MAX_FACTOR: usize = 16;
 /// The most runs that a thread of a map may load at once.
 pub const MAX_MAP_RUNS: usize = 4;
 
-#[derive(Clone, Copy)]
 pub(crate) struct Tuning {
     /// Threads that run in lock-step and can shuffle. Portable kernels assume no more than one.
     pub warp: usize,

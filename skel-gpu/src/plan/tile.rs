@@ -19,7 +19,7 @@ pub(super) struct Needs<'a> {
     /// Other bytes of shared memory that the kernel takes.
     pub reserved: usize,
     pub device: &'a DeviceInfo,
-    pub tuning: Tuning,
+    pub tuning: &'a Tuning,
 }
 
 /// A block's results, and the input under them. A thread computes cells of `rows` by
