@@ -145,7 +145,8 @@ mod recent {
     ]);
 }
 
-/// NVIDIA's assembler would widen the least integer before it negates it.
+/// NVIDIA's assembler would widen the least `i16` before it negates it, and takes an absolute value
+/// never to be negative.
 #[test]
 fn a_negation_in_disguise_wraps() {
     each!([(i16::MIN, i32::MIN, 3_i16)], |a, b| a == b, |(a, wide, b)| [
@@ -159,6 +160,7 @@ fn a_negation_in_disguise_wraps() {
         (0 - a as u16) as i16 as i64 => a.into(),
         (0 - a as i32) as i16 as i64 => a.into(),
         if 0 - a as u16 >= 0x8000 { b as i64 } else { 7 } => b.into(),
+        { let size = if wide < 0 { wide.wrapping_neg() } else { wide }; if size < 0 { b as i64 } else { 7 } } => b.into(),
     ]);
 }
 
