@@ -55,7 +55,7 @@ fn approximations_are_used_and_are_near() -> Result<()> {
     for device in devices() {
         let backend = device.with_fast_math();
         let kernel = backend.kernels_of(|backend| all.run(backend))?.concat();
-        assert_eq!(kernel.matches("= fast_").count(), 10, "{kernel}");
+        assert_eq!(kernel.matches("(fast_").count(), 10, "{kernel}");
         let near = all.run(&backend)?.into_vec()?;
         for (near, exact) in near.concat().concat().iter().zip(exact.concat().concat()) {
             assert!(
@@ -88,7 +88,7 @@ fn what_the_library_rests_on_keeps_its_bits() -> Result<()> {
         let backend = device.with_fast_math();
         assert_eq!(facts.run(&backend)?.read()?, expected, "{backend}");
         let kernel = backend.kernels_of(|backend| facts.run(backend))?.concat();
-        assert!(!kernel.contains("= fast_"), "{kernel}");
+        assert!(!kernel.contains("(fast_"), "{kernel}");
     }
     Ok(())
 }
