@@ -28,8 +28,8 @@ pub fn cases(small: bool) -> Vec<Case> {
                 x.run_into(&mut copy, backend).map(|()| copy)
             })
         }),
-        // Only ours pays for fresh pages.
-        Case::gpu(name("download") + ", an array's first", TRANSFER, move |bench| {
+        // In an array's first download, ours alone pays for fresh pages.
+        Case::gpu(name("download") + ", first", TRANSFER, move |bench| {
             download(bench, len, |x, backend| x.run(backend))
         }),
     ]
