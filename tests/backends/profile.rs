@@ -11,7 +11,7 @@ use tracing::{Event, Level, Subscriber};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
-use crate::child::{command, is_child, passed};
+use crate::child::is_alone;
 use crate::{cpu, devices};
 
 type Fields = HashMap<&'static str, String>;
@@ -50,8 +50,7 @@ fn profile(backend: &Backend, level: Level, device: &str) -> Result<Vec<String>>
 #[test]
 fn it_has_every_kernel_transfer_and_run_on_the_cpu() -> Result<()> {
     // `tracing` caches who is interested for the whole process, where other tests have nobody.
-    if !is_child() {
-        passed(command("profile::it_has_every_kernel_transfer_and_run_on_the_cpu").spawn());
+    if !is_alone() {
         return Ok(());
     }
     assert_eq!(profile(&cpu(), Level::TRACE, "cpu")?, ["cpu map 801", "cpu reduce 404"]);

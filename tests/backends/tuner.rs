@@ -72,7 +72,7 @@ fn winners_reach_later_processes_and_change_no_bit() -> Result<()> {
     for backend in devices() {
         let cache = tempfile::tempdir().unwrap();
         let run = |variables: &[(&str, &str)]| {
-            let mut child = command("tuner::winners_reach_later_processes_and_change_no_bit");
+            let mut child = command();
             child
                 .env("SKEL_CACHE_DIR", cache.path())
                 .env("SKEL_TEST_BACKENDS", backend.to_string());

@@ -28,17 +28,9 @@ fn taken(backend: &Backend, sort: impl FnOnce() -> Result<()>) -> Result<usize> 
     })
 }
 
-/// Whether this is a process of the `test`'s own, where nothing else allocates and the pools are
-/// empty. If not, it has seen one pass.
-fn is_alone(test: &str) -> bool {
-    if !child::is_child() {
-        child::passed(child::command(&format!("memory::{test}")).spawn());
-    }
-    child::is_child()
-}
-
-fn check(test: &str, measure: impl Fn(&Backend) -> Result<usize>) -> Result<()> {
-    if !is_alone(test) {
+/// Measures in a process of its own, where nothing else allocates and the pools are empty.
+fn check(measure: impl Fn(&Backend) -> Result<usize>) -> Result<()> {
+    if !child::is_alone() {
         return Ok(());
     }
     // Each CPU thread adds buffers of a fixed size, which only a larger input would hide.
@@ -61,27 +53,27 @@ fn of_pairs(sort: PairSort<f32, u32>, backend: &Backend) -> Result<usize> {
 
 #[test]
 fn radix_sort() -> Result<()> {
-    check("radix_sort", |backend| of_keys(algo::radix_sort, backend))
+    check(|backend| of_keys(algo::radix_sort, backend))
 }
 
 #[test]
 fn merge_sort() -> Result<()> {
-    check("merge_sort", |backend| of_keys(algo::merge_sort, backend))
+    check(|backend| of_keys(algo::merge_sort, backend))
 }
 
 #[test]
 fn radix_sort_pairs() -> Result<()> {
-    check("radix_sort_pairs", |backend| of_pairs(algo::radix_sort_pairs, backend))
+    check(|backend| of_pairs(algo::radix_sort_pairs, backend))
 }
 
 #[test]
 fn merge_sort_pairs() -> Result<()> {
-    check("merge_sort_pairs", |backend| of_pairs(algo::merge_sort_pairs, backend))
+    check(|backend| of_pairs(algo::merge_sort_pairs, backend))
 }
 
 #[test]
 fn only_an_array_that_is_read_back_keeps_host_memory() -> Result<()> {
-    if !is_alone("only_an_array_that_is_read_back_keeps_host_memory") {
+    if !child::is_alone() {
         return Ok(());
     }
     for device in &devices() {

@@ -27,7 +27,7 @@ fn the_kernel_cache_survives_races_and_damage() -> std::io::Result<()> {
     for backend in devices() {
         let cache = tempfile::tempdir()?;
         let start = || {
-            command("processes::the_kernel_cache_survives_races_and_damage")
+            command()
                 .env("SKEL_CACHE_DIR", cache.path())
                 .env("SKEL_TEST_BACKENDS", backend.to_string())
                 .env_remove("SKEL_REQUIRE")
@@ -61,9 +61,9 @@ fn the_kernel_cache_survives_races_and_damage() -> std::io::Result<()> {
 }
 
 /// Runs `test` where no driver shows a device, with `SKEL_BACKEND` as given.
-fn without_drivers(test: &str, backend: &str) {
+fn without_drivers(backend: &str) {
     let vendors = tempfile::tempdir().unwrap();
-    let mut child = command(test);
+    let mut child = command();
     child.env("OCL_ICD_VENDORS", vendors.path()).env_remove("OCL_ICD_FILENAMES");
     passed(child.env("CUDA_VISIBLE_DEVICES", "").env("SKEL_BACKEND", backend).spawn());
 }
@@ -71,7 +71,7 @@ fn without_drivers(test: &str, backend: &str) {
 #[test]
 fn without_a_driver_the_cpu_is_chosen() -> Result<()> {
     if !is_child() {
-        without_drivers("processes::without_a_driver_the_cpu_is_chosen", "");
+        without_drivers("");
         return Ok(());
     }
     let backend = Backend::auto()?;
@@ -89,6 +89,6 @@ fn without_a_driver_a_demanded_gpu_is_an_error() {
     if is_child() {
         assert_fails("auto", Backend::auto(), ErrorKind::Unavailable, &["SKEL_BACKEND", "cuda"]);
     } else {
-        without_drivers("processes::without_a_driver_a_demanded_gpu_is_an_error", "cuda");
+        without_drivers("cuda");
     }
 }

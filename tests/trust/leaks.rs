@@ -26,9 +26,9 @@ fn round(backend: &Backend) -> Result<()> {
 }
 
 /// Measures in a process of its own, where nothing else allocates.
-fn check(test: &str, runs: usize) -> Result<()> {
+fn check(runs: usize) -> Result<()> {
     if !child::is_child() {
-        let mut command = child::command(&format!("leaks::{test}"));
+        let mut command = child::command();
         command.arg("--include-ignored").env_remove("SKEL_CHECK_CUDA").env_remove("SKEL_REQUIRE");
         print!("{}", child::passed(command.spawn()));
         return Ok(());
@@ -49,11 +49,11 @@ fn check(test: &str, runs: usize) -> Result<()> {
 
 #[test]
 fn five_thousand_runs_leak_nothing() -> Result<()> {
-    check("five_thousand_runs_leak_nothing", 5000)
+    check(5000)
 }
 
 #[test]
 #[ignore = "it takes minutes in a debug build"]
 fn a_million_runs_leak_nothing() -> Result<()> {
-    check("a_million_runs_leak_nothing", 1_000_000)
+    check(1_000_000)
 }

@@ -1,7 +1,7 @@
 //! Runs one test again in a process of its own, for what depends on the whole process.
 
-use std::env;
 use std::process::{Child, Command, Stdio};
+use std::{env, thread};
 
 const MARK: &str = "SKEL_TEST_IS_CHILD";
 
@@ -10,8 +10,19 @@ pub fn is_child() -> bool {
     env::var_os(MARK).is_some()
 }
 
-/// A command that runs only the test with this full name.
-pub fn command(test: &str) -> Command {
+/// Whether the calling test has a process to itself. If not, it has seen one pass.
+#[track_caller]
+pub fn is_alone() -> bool {
+    if !is_child() {
+        passed(command().spawn());
+    }
+    is_child()
+}
+
+/// A command that runs only the calling test.
+pub fn command() -> Command {
+    let caller = thread::current();
+    let test = caller.name().expect("a test's thread has its name");
     let mut command = Command::new(env::current_exe().unwrap());
     command.args(["--exact", test, "--nocapture"]).env(MARK, "1");
     command.stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -9,7 +9,7 @@ mod small;
 use std::os::unix::fs::symlink;
 use std::path::PathBuf;
 use std::process::Command;
-use std::{env, fs, thread};
+use std::{env, fs};
 
 use libloading::Library;
 use tempfile::TempDir;
@@ -75,7 +75,7 @@ impl Mock {
     fn child(&self) -> Command {
         let others = env::var_os("LD_LIBRARY_PATH").unwrap_or_default();
         let folders = [self.folder.path().into()].into_iter().chain(env::split_paths(&others));
-        let mut command = this_test();
+        let mut command = child::command();
         command
             .env("LD_LIBRARY_PATH", env::join_paths(folders).unwrap())
             .envs(["SKEL_NVRTC", "SKEL_CUFFT"].map(|name| (name, self.path(CUDA))))
@@ -84,11 +84,6 @@ impl Mock {
             .env_remove("SKEL_CHECK_CUDA");
         command
     }
-}
-
-/// Runs the calling test again.
-fn this_test() -> Command {
-    child::command(thread::current().name().expect("a test's thread has its name"))
 }
 
 /// Whether this is the child process. If not, it has seen one pass with the `mock`.
