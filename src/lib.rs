@@ -53,10 +53,10 @@ pub use skel_core::{
 pub use skel_gpu::{Trial, Tuned};
 pub use skel_macros::{Element, f, func};
 pub use skeleton::{
-    Fft, Filter, Map, MapOverlap, Measured, Reduce, Scan, Sort, Statistic, Sweep, Total, Update,
-    Zip, indices, pairs, zip,
+    Fft, Filter, InverseRealFft, Map, MapOverlap, Measured, Operation, Reduce, Scan, Sort,
+    Statistic, Sweep, Total, Update, Zip, indices, pairs, zip,
 };
-pub use source::Source;
+pub use source::{IntoSource, Source};
 pub use target::Target;
 
 /// All that most programs need.
@@ -73,7 +73,10 @@ pub mod prelude {
 pub mod __private {
     pub use skel_core::lang::*;
 
-    pub use crate::func::{Capture, CaptureEach, CaptureFunc, LoopBound, MissingFMacro, bodies};
+    pub use crate::func::{
+        Capture, CaptureEach, CaptureFunc, FieldOf, LoopBound, Mirrored, MissingFMacro,
+        WalksWindow, bodies,
+    };
 }
 
 /// Compiles and runs the code in the manual.

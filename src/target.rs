@@ -1,15 +1,17 @@
 //! What skeletons write.
 
+use std::marker::PhantomData;
+
 use skel_core::{Address, Edge, Element, Result};
 use smallvec::SmallVec;
 
 use crate::array::AnyTarget;
 use crate::graph::tree::{Leaf, Tree};
 use crate::graph::{Graph, Node};
-use crate::skeleton::{Combined, FoldedAt, InPlace, Mapped, RedBlack, Sorted};
-use crate::{Array, Func, Scan, Source, Update, ViewMut, Window};
+use crate::skeleton::{Combined, Comparison, FoldedAt, InPlace, Mapped, RedBlack, Sorted};
+use crate::{Array, Func, IntoSource, Scan, Update, ViewMut, Window};
 
-/// Where results go: `&mut Array`, a [`ViewMut`](crate::ViewMut), or a tuple of up to six targets
+/// Where results go: `&mut Array`, a [`ViewMut`](crate::ViewMut), or a tuple of up to twelve targets
 /// of one shape, whose items are then tuples. This trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a target of rank {N}",
@@ -43,11 +45,15 @@ pub trait Target<const N: usize>: Sized {
     /// assert_eq!(y.read()?, [9, 18]);
     /// # Ok::<(), skel::Error>(())
     /// ```
-    fn update_with<S: Source<N>, F>(self, source: S, function: F) -> Update<Self, Combined<S, F>, N>
+    fn update_with<S: IntoSource<N>, F>(
+        self,
+        source: S,
+        function: F,
+    ) -> Update<Self, Combined<S::Source, F>, N>
     where
         F: Func<(Self::Item, S::Item), Self::Item>,
     {
-        Update::new(self, Combined(source, function))
+        Update::new(self, Combined(source.into_source(), function))
     }
 
     /// One red-black sweep of a stencil: first over the items whose indices have an even sum, then
@@ -82,7 +88,7 @@ pub trait Target<const N: usize>: Sized {
     ///
     /// Sums, `min`, `max`, bit operations and keeping the last run in parallel however the values
     /// fall, also field by field. Float sums repeat their bits, and are as accurate as
-    /// [`Source::sum`]. With any other `combine`, one index takes its values one after another, which is
+    /// [`Source::sum`](crate::Source::sum). With any other `combine`, one index takes its values one after another, which is
     /// slow when few take most of them. If it is associative, use [`by_label`](crate::Reduce::by_label).
     ///
     /// ```
@@ -97,15 +103,15 @@ pub trait Target<const N: usize>: Sized {
         self,
         pairs: S,
         combine: F,
-    ) -> Update<Self, FoldedAt<S, F, M>, N>
+    ) -> Update<Self, FoldedAt<S::Source, F, M>, N>
     where
-        S: Source<M, Item = (A, Self::Item)>,
+        S: IntoSource<M, Item = (A, Self::Item)>,
         F: Func<(Self::Item, Self::Item), Self::Item>,
     {
-        Update::new(self, FoldedAt(pairs, combine))
+        Update::new(self, FoldedAt(pairs.into_source(), combine))
     }
 
-    /// As [`Source::sort_by`], with the results in place of the items.
+    /// As [`Source::sort_by`](crate::Source::sort_by), with the results in place of the items.
     ///
     /// ```
     /// # use skel::prelude::*;
@@ -115,14 +121,14 @@ pub trait Target<const N: usize>: Sized {
     /// assert_eq!(x.read()?, [3, 2, 1]);
     /// # Ok::<(), skel::Error>(())
     /// ```
-    fn sort_in_place_by<F>(self, less: F) -> Update<Self, Sorted<F>, N>
+    fn sort_in_place_by<F, C: Comparison>(self, less: F) -> Update<Self, Sorted<F, C>, N>
     where
-        F: Func<(Self::Item, Self::Item), bool>,
+        F: Func<(Self::Item, Self::Item), C>,
     {
-        Update::new(self, Sorted(less))
+        Update::new(self, Sorted(less, PhantomData))
     }
 
-    /// As [`Source::scan`], with the results in place of the items.
+    /// As [`Source::scan`](crate::Source::scan), with the results in place of the items.
     ///
     /// ```
     /// # use skel::prelude::*;
@@ -180,8 +186,8 @@ macro_rules! arrays {
 }
 arrays!(&mut Array<T, N>, ViewMut<'_, T, N>, &mut ViewMut<'_, T, N>);
 
-macro_rules! tuples {
-    ($(($($n:tt $D:ident)*))*) => {$(
+macro_rules! tuple {
+    ($($n:tt $D:ident)*) => {
         impl<$($D: Target<N>,)* const N: usize> Target<N> for ($($D,)*) {
             type Item = ($($D::Item,)*);
             type Tree = ($($D::Tree,)*);
@@ -196,6 +202,6 @@ macro_rules! tuples {
                 graph.zip(fields)
             }
         }
-    )*};
+    };
 }
-tuples!((0 A 1 B) (0 A 1 B 2 C) (0 A 1 B 2 C 3 D) (0 A 1 B 2 C 3 D 4 E) (0 A 1 B 2 C 3 D 4 E 5 F));
+skel_core::for_each_tuple!(tuple);

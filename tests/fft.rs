@@ -189,3 +189,24 @@ fn an_empty_or_absent_axis_is_an_error() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn several_axes_are_each_in_turn_and_irfft_undoes_rfft() -> Result<()> {
+    for backend in &support::backends() {
+        for shape @ [rows, _] in [[32, 32], [6, 7]] {
+            let x: Vector<f32> = noise(shape.iter().product()).iter().map(|z| z.re).collect();
+            let x = x.reshape(shape)?;
+            let spectrum = x.rfft().axes([1, 0]).run(backend)?;
+            let in_turn = x.rfft().along(0).fft().along(1).run(backend)?;
+            assert_eq!(spectrum.read()?, in_turn.read()?, "{backend}");
+            let back = spectrum.irfft(rows).axes([1, 0]).run(backend)?;
+            let errors = back.read()?.iter().zip(x.read()?).map(|(a, b)| f64::from((a - b).abs()));
+            assert!(errors.fold(0.0, f64::max) <= BOUND * f64::from(f32::EPSILON), "{backend}");
+
+            let mistakes =
+                [spectrum.irfft(rows + 2).along(0).shape(), spectrum.ifft().axes([1, 1]).shape()];
+            assert_eq!(mistakes.map(|it| it.unwrap_err().kind()), [ErrorKind::Shape; 2]);
+        }
+    }
+    Ok(())
+}

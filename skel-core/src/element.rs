@@ -5,8 +5,10 @@ use std::hash::{Hash, Hasher};
 use half::{bf16, f16};
 use num_complex::Complex;
 
-use crate::record;
-use crate::ty::{Prim, Type};
+use crate::enums::{Enum, word_bytes};
+use crate::stage::Sym;
+use crate::ty::{Field, Prim, Record, Type};
+use crate::{enumeration, record};
 
 /// Anything that a user function can hold in a variable.
 #[diagnostic::on_unimplemented(
@@ -21,6 +23,18 @@ pub trait Value: Copy {
     #[doc(hidden)]
     fn placeholder() -> Self;
 
+    /// A value of its variant `n`, for patterns to be tried on. A struct is its own only variant.
+    #[doc(hidden)]
+    fn __variant(n: usize) -> Option<Self> {
+        (n == 0).then(Self::placeholder)
+    }
+
+    /// The staged `let mut`.
+    #[doc(hidden)]
+    fn __variable(value: Sym<Self>) -> Sym<Self> {
+        value.stored()
+    }
+
     /// The constant `bound` if this integer equals it, and any other value as it is. A loop that
     /// runs up to the result can be unrolled.
     #[doc(hidden)]
@@ -33,7 +47,7 @@ pub trait Value: Copy {
 /// A type that an array can hold.
 ///
 /// The integers of 8 to 64 bits, `f32`, `f64`, `bool`, `f16`, `bf16` and `Complex` are elements, and
-/// so are tuples and fixed arrays of elements. For your own structs and field-less enums, write
+/// so are tuples, fixed arrays and `Option`s of elements. For your own structs and enums, write
 /// `#[derive(Clone, Copy, Element)]`.
 ///
 /// # Safety
@@ -84,12 +98,25 @@ impl<T: Element> AnyElement for T {
     }
 
     fn for_each_prim(&self, visit: &mut dyn FnMut(usize, &[u8])) {
-        Self::TYPE.for_each_prim(0, &mut |offset, size| {
-            let prim = std::ptr::from_ref(self).cast::<u8>().wrapping_add(offset);
-            // SAFETY: `TYPE` is true to `Self`, so these are the bytes of one primitive field.
-            visit(offset, unsafe { std::slice::from_raw_parts(prim, size) });
+        for_each_prim(self, visit);
+    }
+}
+
+fn for_each_prim<T: Value>(value: &T, visit: &mut dyn FnMut(usize, &[u8])) {
+    let base = std::ptr::from_ref(value).cast::<u8>();
+    // SAFETY: `TYPE` is true to `T`, so these are the bytes of its primitive fields.
+    unsafe {
+        T::TYPE.for_each_prim(base, 0, &mut |offset, size| {
+            visit(offset, std::slice::from_raw_parts(base.add(offset), size));
         });
     }
+}
+
+/// The bytes of `value`, with zeros for padding and pointers.
+pub(crate) fn bytes_of<T: Value>(value: &T) -> Vec<u8> {
+    let mut bytes = vec![0; T::TYPE.size()];
+    for_each_prim(value, &mut |offset, prim| bytes[offset..][..prim.len()].copy_from_slice(prim));
+    bytes
 }
 
 macro_rules! primitives {
@@ -137,12 +164,33 @@ impl<T: Value> Value for Complex<T> {
 // SAFETY: both fields are described, by `offset_of!`.
 unsafe impl<T: Element> Element for Complex<T> {}
 
-// Its layout on the host is unspecified, so it is no element.
-impl<T: Value> Value for Option<T> {
-    const TYPE: Type = <(bool, T)>::TYPE;
-    fn placeholder() -> Self {
-        None
-    }
+enumeration! {
+    [<T: Value>] Option<T> where [], "Option", None,
+    if size_of::<Self>() > size_of::<T>() { &Tagged::<T>::RECORD } else { &Self::WORDS };
+    None {} Some { 0 value: T }
+}
+// SAFETY: it is described by its own variants.
+unsafe impl<T: Element> Element for Option<T> {}
+
+enumeration! {
+    [<T: Value, E: Value>] Result<T, E> where [], "Result", None, &Self::WORDS;
+    Ok { 0 value: T } Err { 0 error: E }
+}
+// SAFETY: as above.
+unsafe impl<T: Element, E: Element> Element for Result<T, E> {}
+
+/// An `Option` whose tag has a place of its own. Nothing shares a place then, so the value keeps its type.
+struct Tagged<T>(T);
+
+impl<T: Value> Tagged<T> {
+    const OFFSET: usize = size_of::<Option<T>>() - size_of::<T>();
+    const RECORD: Record = Record {
+        fields: &[
+            Field { name: "tag", offset: 0, ty: Type::word(word_bytes(Self::OFFSET)) },
+            Field { name: "value", offset: Self::OFFSET, ty: T::TYPE },
+        ],
+        ..<Option<T>>::WORDS
+    };
 }
 
 /// Calls a macro for each length of tuple, with every field's number and a type name.

@@ -25,6 +25,8 @@ pub struct Facts {
     pub largest_value: usize,
     /// Whether it computes with `f64`.
     pub uses_f64: bool,
+    /// See [`Function::takes_slices`].
+    pub takes_slices: bool,
     /// The rule for each field, if it is an operator that has such.
     pub fieldwise: Option<&'static [Fields]>,
 }
@@ -40,9 +42,9 @@ impl Recipe {
     pub fn facts(&self) -> Facts {
         thread_local!(static KNOWN: RefCell<FxHashMap<TypeId, Facts>> = RefCell::default());
         KNOWN.with_borrow(|known| known.get(&self.id).copied()).unwrap_or_else(|| {
-            // Only recursion stops the staging, and the CPU runs that.
-            let unknown =
-                Facts { cost: COSTLY * UNKNOWN_TRIPS, can_fault: true, ..Facts::default() };
+            // The CPU runs what cannot be staged, such as recursion.
+            let cost = COSTLY * UNKNOWN_TRIPS;
+            let unknown = Facts { cost, can_fault: true, takes_slices: true, ..Facts::default() };
             let facts = (self.stage)().map_or(unknown, |function| function.facts());
             KNOWN.with_borrow_mut(|known| known.insert(self.id, facts));
             facts
@@ -53,6 +55,7 @@ impl Recipe {
 impl Function {
     fn facts(&self) -> Facts {
         let mut facts = Facts { fieldwise: self.fieldwise(), ..Facts::default() };
+        facts.takes_slices = self.takes_slices;
         facts.largest_value = self.types.iter().map(|ty| ty.size()).max().unwrap_or(0);
         facts.cost = self.cost(&self.body, &mut facts);
         facts
@@ -91,8 +94,8 @@ pub fn operations(expr: &Expr) -> u32 {
         Expr::Intrinsic("exp" | "exp2" | "exp_m1" | "ln" | "ln_1p" | "log2" | "log10", _) => 16,
         Expr::Intrinsic("sin" | "cos" | "tan" | "asin" | "acos" | "atan" | "atan2", _)
         | Expr::Intrinsic("sinh" | "cosh" | "tanh" | "asinh" | "acosh" | "atanh", _)
-        | Expr::Intrinsic("cbrt" | "hypot" | "near_hypot", _) => 24,
-        Expr::Intrinsic("powf", _) => 48,
+        | Expr::Intrinsic("cbrt" | "hypot" | "near_hypot" | "erf" | "erfc", _) => 24,
+        Expr::Intrinsic("powf" | "gamma" | "ln_gamma", _) => 48,
         Expr::Load(..) => 2,
         _ => 1,
     }

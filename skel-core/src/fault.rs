@@ -1,16 +1,25 @@
 //! What a user function does instead of panicking.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 use std::fmt;
-use std::panic::{self, AssertUnwindSafe};
+use std::hash::BuildHasher;
+use std::panic::{self, AssertUnwindSafe, Location};
+use std::sync::{Mutex, PoisonError};
+
+use rustc_hash::FxBuildHasher;
 
 use crate::{Error, ErrorKind};
 
-/// What went wrong. Kernels report it by number, and 0 means that nothing did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What went wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cause {
     /// `value` is no index below `bound`.
-    Index = 1,
+    Index,
+    /// A slice starts at `value`, past its end `bound`.
+    SliceStart,
+    /// A slice ends at `value`, past the length `bound`.
+    SliceEnd,
     /// The offset `value` lies outside the window, along axis `bound`.
     Offset,
     /// An integer was divided by zero.
@@ -21,7 +30,7 @@ pub enum Cause {
     Domain,
     /// `step_by` got zero.
     ZeroStep,
-    /// `unwrap` got `None`.
+    /// `unwrap` got `None`, or an `Err`.
     Unwrap,
     /// Segment offset number `bound`, which is `value`, is out of order or past the end.
     Segment,
@@ -29,23 +38,58 @@ pub enum Cause {
     Bucket,
     /// The comparison of a sort contradicts itself.
     Order,
+    /// An `assert!` or its like, with its message.
+    Panic(&'static str),
 }
 
-impl Cause {
-    /// The cause that a kernel reported as `code`.
+/// A check: what it means if it fails, and where the user wrote it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    /// What it means.
+    pub cause: Cause,
+    /// A skeleton's own checks have none.
+    pub location: Option<&'static Location<'static>>,
+}
+
+/// The sites that kernels of this process can report, by their codes.
+static SITES: Mutex<BTreeMap<u32, Site>> = Mutex::new(BTreeMap::new());
+
+impl Site {
+    /// A check in the user's code. The library's methods track their callers, so it is never in one of those.
+    #[inline(always)]
+    #[track_caller]
+    pub fn here(cause: Cause) -> Self {
+        Self { cause, location: Some(Location::caller()) }
+    }
+
+    /// The number by which a kernel reports it, from 1 to 2^31. It is a hash, so that every process writes
+    /// the same kernel, and finds it in the disk cache.
+    pub fn code(self) -> u32 {
+        let mut sites = SITES.lock().unwrap_or_else(PoisonError::into_inner);
+        let hash = (FxBuildHasher.hash_one(self) >> 34) as u32;
+        let is_own = |code: &u32| *sites.entry(*code).or_insert(self) == self;
+        (hash + 1..).find(is_own).expect("there are fewer sites than codes")
+    }
+
+    /// The site that has this [`code`](Self::code).
     pub fn from_code(code: u64) -> Option<Self> {
-        use Cause::*;
-        [Index, Offset, DivisionByZero, Clamp, Domain, ZeroStep, Unwrap, Segment, Bucket, Order]
-            .into_iter()
-            .find(|&cause| cause as u64 == code)
+        let code = code.try_into().ok().filter(|&code| code != 0)?;
+        SITES.lock().unwrap_or_else(PoisonError::into_inner).get(&code).copied()
     }
 }
 
-/// A cause, with the numbers that explain it.
+impl From<Cause> for Site {
+    #[inline(always)]
+    fn from(cause: Cause) -> Self {
+        Self { cause, location: None }
+    }
+}
+
+/// A check that failed, with the numbers that explain it.
 #[derive(Clone, Copy, Debug)]
 pub struct Fault {
-    /// What went wrong.
-    pub cause: Cause,
+    /// The check.
+    pub site: Site,
     /// The offending number.
     pub value: u64,
     /// What it was held against.
@@ -54,10 +98,13 @@ pub struct Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { cause, value, bound } = *self;
+        let Self { site, value, bound } = *self;
+        // No array is so long that an index with its top bit set could be meant as it is.
         let signed = value.cast_signed();
-        match cause {
-            Cause::Index => write!(f, "index {value} is out of range for a length of {bound}"),
+        match site.cause {
+            Cause::Index => write!(f, "index {signed} is out of range for a length of {bound}"),
+            Cause::SliceStart => write!(f, "a slice starts at {signed}, past its end at {bound}"),
+            Cause::SliceEnd => write!(f, "a slice ends at {signed}, past a length of {bound}"),
             Cause::Offset => {
                 write!(f, "offset {signed} is past the window's radius along axis {bound}")
             }
@@ -65,7 +112,7 @@ impl fmt::Display for Fault {
             Cause::Clamp => f.write_str("`clamp` got a minimum above its maximum, or a NaN"),
             Cause::Domain => write!(f, "{signed} is out of range for an integer logarithm or root"),
             Cause::ZeroStep => f.write_str("`step_by` got a step of zero"),
-            Cause::Unwrap => f.write_str("`unwrap` got `None` in a user function"),
+            Cause::Unwrap => f.write_str("`unwrap` got no value in a user function"),
             Cause::Segment => write!(
                 f,
                 "segment offset {bound} is {value}: offsets must not fall, nor pass the last item"
@@ -74,7 +121,9 @@ impl fmt::Display for Fault {
                 f.write_str("the comparison is no consistent order, as `<` is not on NaN")
             }
             Cause::Bucket => write!(f, "bucket {value} is out of range for {bound} buckets"),
-        }
+            Cause::Panic(message) => f.write_str(message),
+        }?;
+        site.location.map_or(Ok(()), |at| write!(f, ", at {}:{}", at.file(), at.line()))
     }
 }
 
@@ -89,8 +138,8 @@ thread_local!(static CATCHING: Cell<bool> = const { Cell::new(false) });
 /// Leaves a native body. Diverging costs a vectorised loop nothing, where a sticky flag would.
 #[cold]
 #[inline(never)]
-pub fn raise(cause: Cause, value: u64, bound: u64) -> ! {
-    let fault = Fault { cause, value, bound };
+pub fn raise(site: Site, value: u64, bound: u64) -> ! {
+    let fault = Fault { site, value, bound };
     // A `#[func]` is an ordinary function too, and outside a skeleton it panics as one would.
     assert!(CATCHING.get(), "{fault}");
     panic::resume_unwind(Box::new(fault))

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::hash::{Hash, Hasher};
 
 use crate::Result;
-use crate::fault::Cause;
+use crate::fault::Site;
 use crate::ty::Type;
 
 /// A value or a variable: an index into [`Function::types`].
@@ -105,7 +105,7 @@ pub enum Stmt {
         /// Whether all is well.
         ok: Id,
         /// What it means if not.
-        cause: Cause,
+        site: Site,
         /// The fault's value and bound.
         facts: [Id; 2],
     },
@@ -135,6 +135,8 @@ pub struct Function {
     pub body: Vec<Stmt>,
     /// What it returns.
     pub result: Id,
+    /// Whether its native twin sees a captured array as a slice, whose items must be adjacent.
+    pub takes_slices: bool,
 }
 
 /// Names a user function cheaply, so that it is staged only when a kernel must be built.

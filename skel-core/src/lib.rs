@@ -15,6 +15,7 @@ mod debug;
 pub mod device;
 mod edge;
 mod element;
+pub mod enums;
 mod error;
 pub mod facts;
 pub mod fault;

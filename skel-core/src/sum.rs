@@ -8,7 +8,8 @@ use crate::{Arithmetic, Element, for_each_tuple};
 /// by field. This trait is sealed.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is neither a number nor `Complex`, nor a tuple or an array of them",
-    note = "to fold anything else, give the operator: `reduce(start, f!(|a, b| ..))`"
+    note = "to fold anything else, give the operator: `reduce(start, f!(|a, b| ..))`",
+    note = "to count what is true, write `filter(f!(|v| ..)).count()`"
 )]
 pub trait Summable: Element + sealed::Plus {}
 

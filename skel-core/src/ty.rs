@@ -2,6 +2,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use crate::enums::{Encoding, Variants};
+
 /// A type that a device has built in. `usize` and `isize` are the integers of their width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Prim {
@@ -36,7 +38,7 @@ pub enum Type {
     Prim(Prim),
     /// So many items of one type.
     Array(&'static Type, usize),
-    /// A struct or a tuple.
+    /// A struct, a tuple, or an enum with fields.
     Record(&'static Record),
     /// A read-only pointer. No element holds one.
     Pointer(&'static Type, Space),
@@ -53,10 +55,12 @@ pub struct Record {
     pub align: usize,
     /// Its fields, in the order of their declaration.
     pub fields: &'static [Field],
+    /// What those mean, if it is an enum with fields.
+    pub variants: Option<&'static Variants>,
 }
 
 /// One field of a [`Record`].
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Field {
     /// Its name or number.
     pub name: &'static str,
@@ -119,7 +123,8 @@ impl Type {
                 matches!((prim, float), (Prim::F32, Prim::F32) | (Prim::F64, Prim::F64))
             }
             Self::Array(item, _) | Self::Pointer(item, _) => item.holds(float),
-            Self::Record(Record { fields, .. }) => {
+            Self::Record(&Record { fields, variants, .. }) => {
+                let fields = if let Some(variants) = variants { variants.fields } else { fields };
                 let mut n = 0;
                 while n < fields.len() && !fields[n].ty.holds(float) {
                     n += 1;
@@ -147,20 +152,46 @@ impl Type {
         }
     }
 
-    /// Calls `visit` with the offset and size of every primitive inside, or array of them, and so never
-    /// with padding.
-    pub fn for_each_prim(self, offset: usize, visit: &mut impl FnMut(usize, usize)) {
-        match self {
-            Self::Prim(prim) => visit(offset, prim.size()),
-            Self::Array(Self::Prim(_), _) => visit(offset, self.size()),
+    /// How its variants lie in memory, if it is an enum with fields.
+    pub fn encoding(self) -> Option<&'static Encoding> {
+        let Self::Record(record) = self else { return None };
+        record.variants.map(Variants::encoding)
+    }
+
+    /// Calls `visit` with the offset and size of every primitive, or array of them, in the value at
+    /// `offset` from `base`. So it never visits padding.
+    ///
+    /// # Safety
+    /// A value of this type lies there.
+    pub unsafe fn for_each_prim(
+        self,
+        base: *const u8,
+        offset: usize,
+        visit: &mut impl FnMut(usize, usize),
+    ) {
+        let fields = match self {
+            Self::Prim(_) | Self::Array(Self::Prim(_), _) => return visit(offset, self.size()),
+            Self::Pointer(..) => return,
             Self::Array(item, len) => {
-                (0..len).for_each(|i| item.for_each_prim(offset + i * item.size(), visit));
+                // SAFETY: these are its items.
+                let each = |n| unsafe { item.for_each_prim(base, offset + n * item.size(), visit) };
+                return (0..len).for_each(each);
             }
-            Self::Record(record) => {
-                record.fields.iter().for_each(|f| f.ty.for_each_prim(offset + f.offset, visit));
-            }
-            Self::Pointer(..) => {}
+            Self::Record(record) => self.encoding().map_or(record.fields, |encoding| {
+                encoding.tag.inspect(|tag| visit(offset + tag.offset, tag.bytes));
+                // SAFETY: as promised.
+                &encoding.variants[unsafe { encoding.variant_at(base.add(offset)) }].fields
+            }),
+        };
+        for field in fields {
+            // SAFETY: the value has this field.
+            unsafe { field.ty.for_each_prim(base, offset + field.offset, visit) };
         }
+    }
+
+    /// The unsigned integer of so many `bytes`.
+    pub const fn word(bytes: usize) -> Self {
+        Self::Prim(Prim::Int { signed: false, bytes })
     }
 }
 
@@ -183,8 +214,8 @@ impl Type {
             Field { name: "", offset, ty }
         };
         let placed = fields.iter().map(place).collect::<Vec<_>>().leak();
-        let record =
-            Record { name: "Tuple", size: end.next_multiple_of(align), align, fields: placed };
+        let size = end.next_multiple_of(align);
+        let record = Record { name: "Tuple", size, align, fields: placed, variants: None };
         // Kernels are never unloaded either.
         let tuple = Box::leak(Box::new(Self::Record(Box::leak(Box::new(record)))));
         known.push((fields.to_vec(), tuple));
@@ -211,6 +242,7 @@ macro_rules! record {
                 offset: ::core::mem::offset_of!(Self, $field),
                 ty: <$ty as $crate::Value>::TYPE,
             }),*],
+            variants: ::core::option::Option::None,
         })
     };
 }

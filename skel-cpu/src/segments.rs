@@ -35,7 +35,7 @@ impl<T: Element> Held<'_, T> {
     fn share(&self, segment: usize, reducer: Reducer<T, impl Fn(T, T) -> T + Copy>) -> Option<T> {
         let &[low, high] = self.bounds[segment - self.first..].first_chunk()?;
         if low > high || high > self.len {
-            fault::raise(Cause::Segment, high as u64, segment as u64 + 1);
+            fault::raise(Cause::Segment.into(), high as u64, segment as u64 + 1);
         }
         let here = |bound: usize| bound.saturating_sub(self.start).min(self.items.len());
         let own = &self.items[here(low)..here(high)];
@@ -68,7 +68,7 @@ impl Cpu {
             if let Some(pair) =
                 splits.windows(2).find(|pair| pair[1].wrapping_sub(pair[0]) > tile_len)
             {
-                fault::raise(Cause::Segment, offsets.item(pair[0]) as u64, pair[0] as u64);
+                fault::raise(Cause::Segment.into(), offsets.item(pair[0]) as u64, pair[0] as u64);
             }
         })?;
 

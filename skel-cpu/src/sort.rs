@@ -60,7 +60,7 @@ impl Cpu {
                 // A comparison that is no order can make splits cross.
                 let Some((first, second)) = other.split_at_mut_checked(a_end.wrapping_sub(a))
                 else {
-                    fault::raise(Cause::Order, 0, 0)
+                    fault::raise(Cause::Order.into(), 0, 0)
                 };
                 from.fill(a, first);
                 from.fill(middle + start - a, second);

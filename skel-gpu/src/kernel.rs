@@ -1,6 +1,6 @@
 //! One launch: a template, and all that is plugged into it.
 
-use skel_core::fault::Cause;
+use skel_core::fault::{Cause, Site};
 use skel_core::layout::Dims;
 use skel_core::ty::Type;
 
@@ -126,7 +126,7 @@ impl<'a> Kernel<'a> {
 
     /// The number of a fault that the template itself can record.
     pub fn fault(self, name: &'static str, cause: Cause) -> Self {
-        Self { can_fault: true, ..self.define(name, cause as usize) }
+        Self { can_fault: true, ..self.define(name, Site::from(cause).code() as usize) }
     }
 
     /// Makes indices wide enough for `len` items that none of its chains has.

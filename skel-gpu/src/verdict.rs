@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use skel_core::counters::Tally;
 use skel_core::device::{Device, Download, Memory};
-use skel_core::fault::{Cause, Fault};
+use skel_core::fault::{Fault, Site};
 use skel_core::{Error, Result};
 
 use crate::memory::Pool;
@@ -19,7 +19,7 @@ use crate::{Buffer, lock};
 pub(crate) const SLOTS: usize = 4096;
 /// The open verdicts that a launch can depend on without a wait.
 const MAX_INPUTS: usize = 8;
-/// A cause, a value and a bound, as `announce` in the kernel prelude writes them.
+/// A site's code, a value and a bound, as `announce` in the kernel prelude writes them.
 const SLOT_BYTES: usize = 24;
 
 /// Whether an array's contents are good.
@@ -177,9 +177,9 @@ impl FaultLog {
         if words.iter().any(|&word| word != 0) {
             self.device.zero(self.table(), table.len())?;
         }
-        for (case, &[cause, value, bound]) in open.drain(..).zip(&words.as_chunks().0[1..]) {
+        for (case, &[code, value, bound]) in open.drain(..).zip(&words.as_chunks().0[1..]) {
             let inherited = case.inputs.iter().find_map(|input| input.known()?.err());
-            let own = Cause::from_code(cause).map(|cause| Fault { cause, value, bound }.into());
+            let own = Site::from_code(code).map(|site| Fault { site, value, bound }.into());
             case.outcome.get_or_init(|| inherited.or(own).map_or(Ok(()), Err));
         }
         Ok(())

@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Expr, Type};
+use syn::Expr;
 
 use crate::staged::{self, Param};
 use crate::syntax::forbid_cfg;
@@ -19,15 +19,6 @@ pub fn imports() -> TokenStream {
 /// Lints have seen the native body, and have nothing to add about its twin.
 pub fn silence() -> TokenStream {
     quote!(#[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)])
-}
-
-/// The type behind a reference. Staged code has places instead.
-pub fn referent(ty: &Type) -> &Type {
-    match ty {
-        Type::Reference(reference) => referent(&reference.elem),
-        Type::Group(group) => referent(&group.elem),
-        _ => ty,
-    }
 }
 
 /// The two forms of a function's block.

@@ -16,7 +16,7 @@ pub struct Capture {
     pub place: Expr,
     /// What the body calls it now.
     pub name: Ident,
-    /// Whether the range of a `for` mentions it.
+    /// Whether a range mentions it.
     pub bounds_a_loop: bool,
     /// Whether the body says `name.call(..)`, as it does of another user function.
     pub is_called: bool,
@@ -127,9 +127,9 @@ impl VisitMut for Finder {
     }
 
     fn visit_expr_range_mut(&mut self, range: &mut syn::ExprRange) {
-        self.in_range = true;
+        let outer = std::mem::replace(&mut self.in_range, true);
         visit_mut::visit_expr_range_mut(self, range);
-        self.in_range = false;
+        self.in_range = outer;
     }
 
     fn visit_expr_method_call_mut(&mut self, call: &mut syn::ExprMethodCall) {
@@ -178,8 +178,12 @@ impl VisitMut for Finder {
         self.visit_expr_mut(&mut repeat.expr);
     }
 
-    // Left whole for `staged` to reject.
-    fn visit_expr_closure_mut(&mut self, _: &mut syn::ExprClosure) {}
+    fn visit_expr_closure_mut(&mut self, closure: &mut syn::ExprClosure) {
+        self.scoped(|this| {
+            closure.inputs.iter().for_each(|param| this.visit_pat(param));
+            this.visit_expr_mut(&mut closure.body);
+        });
+    }
 
     fn visit_pat_mut(&mut self, _: &mut Pat) {}
 

@@ -1,25 +1,52 @@
 //! `f!`
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::parse::Parser;
 use syn::spanned::Spanned;
-use syn::{Expr, Pat, ReturnType};
+use syn::visit::Visit;
+use syn::{Expr, ExprClosure, ExprPath, Pat, ReturnType};
 
 use crate::body::{imports, silence};
 use crate::captures::{self, Capture};
 use crate::names::{hidden, hygienic};
-use crate::staged::{self, Param};
-use crate::syntax::{bare, forbid_cfg, reject, split_type};
+use crate::staged::{self, Param, Passing};
+use crate::syntax::{as_ident, bare, forbid_cfg, reject, split_type};
 use crate::{desugar::desugar, native};
 
 /// The longest tuple that is a `Value`.
 const MAX_TUPLE: usize = 12;
 
 pub fn expand(input: Expr) -> syn::Result<TokenStream> {
-    let Expr::Closure(closure) = bare(&input) else {
-        return reject(input, "`f!` takes a closure; to use a function, write `f!(|v| name(v))`");
-    };
+    match bare(&input) {
+        Expr::Closure(closure) => of_closure(closure),
+        Expr::Path(function) => of_function(function),
+        _ => reject(input, "`f!` takes a closure, or the name of a function"),
+    }
+}
+
+/// Its number of arguments is the skeleton's to know.
+fn of_function(function: &ExprPath) -> syn::Result<TokenStream> {
+    let arguments = hidden("arguments");
+    let native = native::call(function, quote!());
+    let staged = staged::twin_call(function, quote!(#arguments.spread()))?;
+    let (imports, silence) = (imports(), silence());
+    Ok(quote_spanned!(Span::mixed_site()=> {
+        #imports
+        |__signature: __skel::MissingFMacro<_, _>| {
+            __skel::bodies(
+                __signature,
+                (),
+                #[inline(always)]
+                |(), __arguments| __skel::Spread::call(__arguments, #native),
+                #silence
+                |_, __arguments| #staged,
+            )
+        }
+    }))
+}
+
+fn of_closure(closure: &ExprClosure) -> syn::Result<TokenStream> {
     let mut body = (*closure.body).clone();
     forbid_cfg(&body)?;
     desugar(&mut body);
@@ -31,12 +58,17 @@ pub fn expand(input: Expr) -> syn::Result<TokenStream> {
         ReturnType::Type(_, ty) => quote!(#ty),
         ReturnType::Default => quote!(_),
     };
-    let held = tuple(captures.iter().map(hold).collect());
+    let mut held = tuple(captures.iter().map(hold).collect());
+    if closure.inputs.iter().any(|param| is_iterated(split_type(param).0, &body)) {
+        held = quote!(__skel::WalksWindow(#held));
+    }
     let names = tuple(captures.iter().map(|Capture { name, .. }| quote!(#name)).collect());
     let arguments = quote!((#(#patterns,)*));
 
     let param = |pattern: &TokenStream, name| {
-        Pat::parse_single.parse2(pattern.clone()).map(|pat| Param::new(pat, hidden(name), false))
+        Pat::parse_single
+            .parse2(pattern.clone())
+            .map(|pat| Param::new(pat, hidden(name), Passing::Value))
     };
     let staged =
         staged::function(&[param(&names, "captured")?, param(&arguments, "arguments")?], &body)?;
@@ -63,8 +95,30 @@ pub fn expand(input: Expr) -> syn::Result<TokenStream> {
 }
 
 fn hold(Capture { place, bounds_a_loop, .. }: &Capture) -> TokenStream {
-    let held = quote_spanned!(hygienic(place.span())=> #place.__capture());
+    let held = quote_spanned!(hygienic(place.span())=> #place.to_capture_this_derive_Element_or_capture_its_fields());
     if *bounds_a_loop { quote!(__skel::LoopBound(#held)) } else { held }
+}
+
+/// Whether `body` goes through all the items of a parameter, which may be a window.
+fn is_iterated(param: &Pat, body: &Expr) -> bool {
+    struct Finder<'a>(&'a Ident, bool);
+
+    impl Visit<'_> for Finder<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            let items = match expr {
+                Expr::MethodCall(call) if call.method == "iter" => as_ident(&call.receiver),
+                Expr::ForLoop(for_loop) => as_ident(&for_loop.expr),
+                _ => None,
+            };
+            self.1 |= items == Some(self.0);
+            syn::visit::visit_expr(self, expr);
+        }
+    }
+
+    let Pat::Ident(name) = param else { return false };
+    let mut finder = Finder(&name.ident, false);
+    finder.visit_expr(body);
+    finder.1
 }
 
 /// A tuple, of tuples if it would be too long.

@@ -1,16 +1,18 @@
-//! Leaves two kinds of loop, `loop` and `for` over `a..b`, turns `if let` into `match`, and
-//! takes the sign off a zero in a pattern.
+//! Spells what it can in fewer forms: `while` as `loop`, `if let` and `?` as `match`, a `for` over a stepped range
+//! as one over `a..b`, and std's macros as what they stand for. It also takes the sign off a zero in a pattern.
 
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    Expr, ExprForLoop, ExprIf, ExprRange, Lit, LitFloat, Pat, RangeLimits, parse_quote_spanned,
+    Expr, ExprForLoop, ExprIf, ExprRange, Lit, LitFloat, Pat, RangeLimits, Stmt,
+    parse_quote_spanned,
 };
 
 use crate::names::hygienic;
-use crate::syntax::{bare, starts_iterator};
+use crate::std_macros;
+use crate::syntax::bare;
 
 pub fn desugar(body: &mut Expr) {
     Desugar.visit_expr_mut(body);
@@ -20,9 +22,8 @@ struct Desugar;
 
 impl VisitMut for Desugar {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if let Expr::While(syn::ExprWhile { label, while_token, cond, body, .. }) = expr {
-            let span = hygienic(while_token.span);
-            *expr = parse_quote_spanned!(span=> #label loop { if #cond #body else { break; } });
+        if let Some(simpler) = spelt_out(expr) {
+            *expr = simpler;
         }
         visit_mut::visit_expr_mut(self, expr);
         let simpler = match expr {
@@ -35,11 +36,53 @@ impl VisitMut for Desugar {
         }
     }
 
+    fn visit_stmt_mut(&mut self, stmt: &mut Stmt) {
+        if let Stmt::Macro(call) = stmt
+            && let Some(expr) = std_macros::expand(&call.mac)
+        {
+            *stmt = Stmt::Expr(expr, call.semi_token);
+        }
+        visit_mut::visit_stmt_mut(self, stmt);
+    }
+
     fn visit_pat_mut(&mut self, pat: &mut Pat) {
         UnsignZeros.visit_pat_mut(pat);
     }
 
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}
+
+/// The forms that stand for others, which may need more work.
+fn spelt_out(expr: &Expr) -> Option<Expr> {
+    let unwrap_or = |option, span, otherwise| {
+        Some(parse_quote_spanned!(hygienic(span)=> (match (#option) {
+            ::core::option::Option::Some(__value) => __value,
+            ::core::option::Option::None => #otherwise,
+        })))
+    };
+    match expr {
+        Expr::While(syn::ExprWhile { label, while_token, cond, body, .. }) => {
+            let span = hygienic(while_token.span);
+            Some(parse_quote_spanned!(span=> #label loop { if #cond #body else { break; } }))
+        }
+        Expr::Try(syn::ExprTry { expr, question_token, .. }) => {
+            let span = question_token.span;
+            unwrap_or(
+                expr,
+                span,
+                parse_quote_spanned!(hygienic(span)=> return ::core::option::Option::None),
+            )
+        }
+        Expr::MethodCall(call) if call.method == "expect" => {
+            let Expr::Lit(syn::ExprLit { lit: Lit::Str(message), .. }) = call.args.first()? else {
+                return None;
+            };
+            let span = call.method.span();
+            unwrap_or(&call.receiver, span, std_macros::panic(&message.value(), span))
+        }
+        Expr::Macro(call) => std_macros::expand(&call.mac),
+        _ => None,
+    }
 }
 
 /// `0.0` and `-0.0` match the same values. But once one of them has matched, and the rest of its arm
@@ -72,36 +115,14 @@ pub fn half_open(expr: &Expr) -> Option<(&Expr, &Expr)> {
 
 fn counted(for_loop: &ExprForLoop) -> Option<Expr> {
     let ExprForLoop { label, pat, expr, body: syn::Block { stmts, .. }, .. } = for_loop;
-    // The items are copies, so the `&` of `for &item in &items` has nothing to undo.
-    let pat = if let Pat::Reference(reference) = &**pat { &reference.pat } else { pat };
-    let span = hygienic(expr.span());
-    let (items, count, item) = match steps(expr) {
-        _ if half_open(expr).is_some() => return None,
-        Some(steps) => {
-            (steps, quote_spanned!(span=> __items.count), quote_spanned!(span=> __items.at(__n)))
-        }
-        // Left for `staged` to reject.
-        None if is_adaptor(expr) => return None,
-        None => (
-            quote!(#expr),
-            quote_spanned!(span=> __items.len()),
-            quote_spanned!(span=> __items[__n]),
-        ),
-    };
-    Some(parse_quote_spanned!(span=> {
-        let __items = #items;
-        #label for __n in 0..#count {
-            let #pat = #item;
+    let steps = steps(expr).filter(|_| half_open(expr).is_none())?;
+    Some(parse_quote_spanned!(hygienic(expr.span())=> {
+        let __items = #steps;
+        #label for __n in 0..__items.count {
+            let #pat = __items.at(__n);
             #(#stmts)*
         }
     }))
-}
-
-fn is_adaptor(expr: &Expr) -> bool {
-    let Expr::MethodCall(call) = bare(expr) else { return false };
-    starts_iterator(&call.method)
-        || matches!(bare(&call.receiver), Expr::Range(_))
-        || is_adaptor(&call.receiver)
 }
 
 /// A range with any `rev` and `step_by`, as `Steps`.

@@ -2,9 +2,14 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Data, DataEnum, DeriveInput, Fields, parse_quote};
+use syn::{
+    Data, DataEnum, DeriveInput, Field, Fields, Token, Variant, WherePredicate, parse_quote,
+};
 
+use crate::body::silence;
+use crate::names::hidden;
 use crate::syntax::reject;
 
 pub fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
@@ -20,38 +25,60 @@ pub fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
         param.bounds.push(parse_quote!(::skel::__private::Element));
     }
     let (name, (generics, arguments, bounds)) = (&input.ident, input.generics.split_for_impl());
-    let (value, extra) = match &input.data {
-        Data::Struct(data) => {
-            let checks = data.fields.iter().map(|syn::Field { ty, .. }| {
-                quote_spanned!(ty.span()=> ::skel::__private::is_element::<#ty>();)
-            });
-            (record(name, &data.fields, quote!(#(#checks)*)), quote!())
+    let value = |items| {
+        quote! {
+            #[automatically_derived]
+            impl #generics ::skel::__private::Value for #name #arguments #bounds { #items }
         }
+    };
+    let (shapes, value) = match &input.data {
+        Data::Struct(data) => (
+            vec![(quote!(Self), &data.fields)],
+            [value(record(name, &data.fields)), mirror(&input, &data.fields)].into_iter().collect(),
+        ),
         Data::Enum(data) => {
-            let operators = quote! {
-                impl #generics ::skel::__private::operators::Equal for #name #arguments #bounds {}
-                impl #generics ::skel::__private::operators::Castable for #name #arguments #bounds {}
-            };
-            (discriminant(name, data)?, operators)
+            let shape = |Variant { ident, .. }: &Variant| quote!(Self::#ident);
+            let shapes = data.variants.iter().map(|it| (shape(it), &it.fields)).collect();
+            if data.variants.iter().all(|it| matches!(it.fields, Fields::Unit)) {
+                let value = value(discriminant(name, data)?);
+                let cast = quote! {
+                    impl #generics ::skel::__private::operators::Castable for #name #arguments #bounds {
+                        #[inline(always)]
+                        fn __cast<__To: ::skel::Number>(self) -> __To {
+                            __To::of(self as ::core::primitive::i64)
+                        }
+                    }
+                };
+                (shapes, quote!(#value #cast))
+            } else {
+                (shapes, enumeration(&input, data)?)
+            }
         }
         Data::Union(data) => {
             return reject(data.union_token, "a union cannot be an element; use a struct");
         }
     };
+    let equality = equality(&input, &shapes);
     Ok(quote! {
-        #[automatically_derived]
-        impl #generics ::skel::__private::Value for #name #arguments #bounds { #value }
+        #value
 
         #[automatically_derived]
         unsafe impl #generics ::skel::__private::Element for #name #arguments #bounds {}
 
-        #extra
+        #equality
     })
 }
 
-fn record(name: &syn::Ident, fields: &Fields, checks: TokenStream) -> TokenStream {
+/// Fails on a field that is no element.
+fn checks(fields: &Fields) -> TokenStream {
+    let check = |Field { ty, .. }: &Field| quote_spanned!(ty.span()=> ::skel::__private::is_element::<#ty>(););
+    fields.iter().map(check).collect()
+}
+
+fn record(name: &syn::Ident, fields: &Fields) -> TokenStream {
     let (name, members) = (name.to_string(), fields.members().collect::<Vec<_>>());
-    let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
+    let (types, checks): (Vec<_>, _) =
+        (fields.iter().map(|field| &field.ty).collect(), checks(fields));
     quote! {
         const TYPE: ::skel::__private::ty::Type = {
             #checks
@@ -64,11 +91,121 @@ fn record(name: &syn::Ident, fields: &Fields, checks: TokenStream) -> TokenStrea
     }
 }
 
-fn discriminant(name: &syn::Ident, data: &DataEnum) -> syn::Result<TokenStream> {
-    if let Some(variant) = data.variants.iter().find(|it| !matches!(it.fields, Fields::Unit)) {
-        let message = "an enum with fields cannot be an element; use a struct with a tag";
-        return reject(&variant.fields, message);
+/// The struct through which a user function captures the fields of a `Scalar`.
+fn mirror(input: &DeriveInput, fields: &Fields) -> TokenStream {
+    // There, `Self` would be the mirror.
+    let words = fields.to_token_stream().to_string();
+    if fields.is_empty() || words.split(|it: char| !it.is_alphanumeric()).any(|word| word == "Self")
+    {
+        return quote!();
     }
+    let mut mirror = input.generics.clone();
+    mirror.params.insert(0, parse_quote!(__Path));
+    let mirrored = fields.iter().enumerate().map(|(n, Field { vis, ident, colon_token, ty, .. })| {
+        quote!(#vis #ident #colon_token ::skel::__private::FieldOf<__Path, #n, #ty>)
+    });
+    let (mirror_generics, mirror_arguments, _) = mirror.split_for_impl();
+    let (name, (generics, arguments, bounds)) = (&input.ident, input.generics.split_for_impl());
+    let body = match fields {
+        Fields::Named(_) => quote!(#bounds { #(#mirrored),* }),
+        _ => quote!((#(#mirrored),*) #bounds;),
+    };
+    let silence = silence();
+    quote! {
+        #silence
+        const _: () = {
+            pub struct __Mirror #mirror_generics #body
+
+            unsafe impl #generics ::skel::__private::Mirrored for #name #arguments #bounds {
+                type Mirror<__Path> = __Mirror #mirror_arguments;
+            }
+        };
+    }
+}
+
+fn enumeration(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream> {
+    let (name, (generics, arguments, bounds)) = (&input.ident, input.generics.split_for_impl());
+    let variants = data.variants.iter().map(|Variant { ident, fields, .. }| {
+        let (members, types) = (fields.members(), fields.iter().map(|field| &field.ty));
+        let bindings = (0..fields.len()).map(|n| hidden(&format!("field_{n}")));
+        quote!(#ident { #(#members #bindings: #types),* })
+    });
+    let checks = data.variants.iter().map(|variant| checks(&variant.fields));
+    let (text, tag_bytes) = (name.to_string(), tag_bytes(input)?);
+    Ok(quote!(::skel::__private::enumeration! {
+        [#generics] #name #arguments where [#bounds], #text, #tag_bytes,
+        { #(#checks)* &<Self as ::skel::__private::Enum>::WORDS };
+        #(#variants)*
+    }))
+}
+
+/// The size of an enum's tag, if its `repr` states one.
+fn tag_bytes(input: &DeriveInput) -> syn::Result<TokenStream> {
+    let mut tag = None;
+    for attribute in input.attrs.iter().filter(|it| it.path().is_ident("repr")) {
+        for name in
+            attribute.parse_args_with(Punctuated::<syn::Ident, Token![,]>::parse_terminated)?
+        {
+            match &*name.to_string() {
+                "C" => tag = tag.or(Some(quote!(::core::ffi::c_int))),
+                "Rust" | "transparent" => {}
+                "u128" | "i128" => {
+                    return reject(name, "a device has no such integer; use 64 bits");
+                }
+                _ => tag = Some(quote!(::core::primitive::#name)),
+            }
+        }
+    }
+    Ok(match tag {
+        Some(tag) => quote!(::core::option::Option::Some(::core::mem::size_of::<#tag>())),
+        None => quote!(::core::option::Option::None),
+    })
+}
+
+/// Gives it `==` on a device, if it has `PartialEq`. Its `shapes` are its variants, or itself.
+fn equality(input: &DeriveInput, shapes: &[(TokenStream, &Fields)]) -> TokenStream {
+    let (name, mut generics) = (&input.ident, input.generics.clone());
+    let (equal, value) = (quote!(::skel::__private::Equal), quote!(::skel::__private::Value));
+    // With `for`, a bound that does not hold is no error until it is needed.
+    let bounds = &mut generics.make_where_clause().predicates;
+    bounds.push(parse_quote!(for<'__any> Self: ::core::cmp::PartialEq));
+    let mut samples = Vec::new();
+    for (shape, fields) in shapes {
+        let (members, types): (Vec<_>, Vec<_>) =
+            fields.members().zip(fields.iter().map(|it| &it.ty)).unzip();
+        let bindings: Vec<_> = (0..fields.len()).map(|n| hidden(&format!("field_{n}"))).collect();
+        let plain = quote!(#shape { #(#members: <#types as #value>::placeholder()),* });
+        bounds.extend(
+            types.iter().map(|ty| -> WherePredicate { parse_quote!(for<'__any> #ty: #equal) }),
+        );
+        samples.push(quote! {
+            __samples.push(#plain);
+            #(for #bindings in <#types as #equal>::__samples() {
+                let mut __sample = #plain;
+                if let #shape { #members: __place, .. } = &mut __sample {
+                    *__place = #bindings;
+                }
+                __samples.push(__sample);
+            })*
+        });
+    }
+    let ((generics, arguments, bounds), silence) = (generics.split_for_impl(), silence());
+    quote! {
+        #[automatically_derived]
+        #[diagnostic::do_not_recommend]
+        #silence
+        impl #generics #equal for #name #arguments #bounds {
+            #[inline]
+            fn __samples() -> ::std::vec::Vec<Self> {
+                let mut __samples = ::std::vec::Vec::new();
+                #(#samples)*
+                __samples
+            }
+        }
+    }
+}
+
+fn discriminant(name: &syn::Ident, data: &DataEnum) -> syn::Result<TokenStream> {
     let variants: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
     let [first, _, ..] = variants[..] else {
         return reject(name, "an enum needs two variants or more to be an element");

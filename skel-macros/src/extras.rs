@@ -7,6 +7,7 @@ use syn::{Block, FnArg, GenericParam, Signature, parse_quote};
 use crate::body::{Twins, silence};
 use crate::function::Twin;
 use crate::names::{self, hidden};
+use crate::staged::Passing;
 
 /// A function that a method brings with it: its header, its declaration in a trait, and its block.
 pub struct Extra {
@@ -14,9 +15,15 @@ pub struct Extra {
     declaration: TokenStream,
     block: Option<TokenStream>,
     is_native: bool,
+    /// Whether a fault in it shows its caller's line.
+    pub tracks_caller: bool,
 }
 
 impl Extra {
+    pub fn is_native(&self) -> bool {
+        self.is_native
+    }
+
     pub fn declared(&self) -> TokenStream {
         let (silence, declaration) = (silence(), &self.declaration);
         quote!(#[doc(hidden)] #silence #declaration;)
@@ -27,27 +34,33 @@ impl Extra {
         let (silence, signature) = (silence(), &self.signature);
         // Staged code runs once, so copies of it would only slow the build.
         let inline = if self.is_native { quote!(inline(always)) } else { quote!(inline) };
-        quote!(#[doc(hidden)] #[#inline] #silence #vis #signature #block)
+        let track = self.tracks_caller.then(|| quote!(#[track_caller]));
+        quote!(#[doc(hidden)] #[#inline] #track #silence #vis #signature #block)
     }
 }
 
 /// The twin that a path calls and, if there is a receiver, the one that a method call finds.
-pub fn staged_twins(twin: &Twin, staged: Option<TokenStream>) -> Vec<Extra> {
+pub fn staged_twins(twin: &Twin, staged: Option<TokenStream>, is_library: bool) -> Vec<Extra> {
     let name = &twin.original.ident;
     let by_path = names::staged(name);
     let forward = staged.is_some().then(|| {
         let (receiver, rest) = (hidden("receiver"), hidden("rest"));
-        let first = twin.params.first().filter(|first| first.is_mut_reference);
+        let first = twin.params.first().filter(|first| matches!(first.passing, Passing::Mut));
         let part = if first.is_some() { quote!(place) } else { quote!(value) };
         let others = (1..twin.params.len()).map(|n| syn::Index::from(n - 1));
         let generics = turbofish(twin.original);
         quote!({ Self::#by_path #generics((#receiver.#part, #(#rest.#others,)*)) })
     });
-    let extra =
-        |signature, declaration, block| Extra { signature, declaration, block, is_native: false };
+    let extra = |signature, declaration, block| Extra {
+        signature,
+        declaration,
+        block,
+        is_native: false,
+        tracks_caller: false,
+    };
     let mut extras = vec![extra(twin.signature(&by_path), twin.declaration(&by_path), staged)];
     if twin.original.receiver().is_some() {
-        let signature = twin.method_signature(&names::method(name));
+        let signature = twin.method_signature(&names::method(name), is_library);
         extras.push(extra(signature.clone(), signature, forward));
     }
     extras
@@ -82,15 +95,20 @@ pub fn native_twin(signature: &Signature, native: Option<&Block>) -> Option<Extr
         declaration: declaration.into_token_stream(),
         block: native.map(ToTokens::into_token_stream),
         is_native: true,
+        tracks_caller: false,
     })
 }
 
 /// Rewrites a method's block, if it has one, and gives all its twins.
-pub fn translate(signature: &Signature, block: Option<&mut Block>) -> syn::Result<Vec<Extra>> {
+pub fn translate(
+    signature: &Signature,
+    block: Option<&mut Block>,
+    is_library: bool,
+) -> syn::Result<Vec<Extra>> {
     let twin = Twin::of(signature)?;
     let twins = block.as_ref().map(|it| Twins::of(&signature.ident, &twin.params, it));
     let (native, staged) = twins.map(|Twins { native, staged }| (native, staged)).unzip();
-    let mut extras = staged_twins(&twin, staged);
+    let mut extras = staged_twins(&twin, staged, is_library);
     extras.extend(native_twin(signature, native.as_ref()));
     if let (Some(block), Some(native)) = (block, native) {
         *block = native;

@@ -3,12 +3,13 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use syn::visit::Visit;
-use syn::{Attribute, Error, FnArg, ItemFn, ReturnType, Signature, Type, parse_quote};
+use syn::{Attribute, Error, FnArg, ItemFn, ReturnType, Signature, parse_quote};
 
-use crate::body::{Twins, referent, silence};
+use crate::body::{Twins, silence};
 use crate::names::hidden;
-use crate::staged::Param;
+use crate::staged::{Param, Passing};
 use crate::syntax::{as_ident, is_capitalised, reject};
+use crate::types::{is_closure, is_mut, returned, slice_item, staged_generics, staged_type};
 
 /// The twin is a type of the function's name, so that one `use` imports both.
 pub fn expand(mut function: ItemFn) -> syn::Result<TokenStream> {
@@ -70,10 +71,6 @@ impl<'a> Twin<'a> {
         {
             return reject(ty, "on a device, a `&mut` cannot be returned; take the new value");
         }
-        if let Some(slice) = original.inputs.iter().find_map(slice_type) {
-            let message = "on a device, take `[T; N]`, or for a captured array `Captured<T, 1>`";
-            return reject(slice, message);
-        }
         let param = |(n, input): (usize, &FnArg)| {
             let (pat, ty) = match input {
                 FnArg::Typed(typed) => ((*typed.pat).clone(), &*typed.ty),
@@ -83,8 +80,19 @@ impl<'a> Twin<'a> {
                     (parse_quote!(#mutability #this), &*receiver.ty)
                 }
             };
-            let (value, referent) = (hidden(&format!("argument_{n}")), referent(ty));
-            (Param::new(pat, value, is_mut(ty)), quote!(::skel::__private::Sym<#referent>))
+            let staged = staged_type(ty);
+            let (passing, ty) = match slice_item(ty) {
+                _ if is_closure(ty, &original.generics) => (Passing::Closure, quote!(#staged)),
+                Some(item) => (
+                    Passing::Slice { is_mut: is_mut(ty) },
+                    quote!(::skel::__private::Sym<impl ::skel::__private::Sequence<Item = #item>>),
+                ),
+                None => (
+                    if is_mut(ty) { Passing::Mut } else { Passing::Value },
+                    quote!(::skel::__private::Sym<#staged>),
+                ),
+            };
+            (Param::new(pat, hidden(&format!("argument_{n}")), passing), ty)
         };
         let (params, types) = original.inputs.iter().enumerate().map(param).unzip();
         Ok(Self { original, params, types })
@@ -108,36 +116,22 @@ impl<'a> Twin<'a> {
         self.header(name, quote!(#(#values: #types),*))
     }
 
-    /// The signature that a method call finds, through a native stand-in for its receiver.
-    pub fn method_signature(&self, name: &Ident) -> TokenStream {
+    /// The signature that a method call finds, through a native stand-in for its receiver. rustc tries a user's
+    /// before the library's, which borrows that.
+    pub fn method_signature(&self, name: &Ident, is_library: bool) -> TokenStream {
         let (receiver, rest, types) = (hidden("receiver"), hidden("rest"), &self.types[1..]);
+        let ghost = if is_library { quote!(&self) } else { quote!(self) };
         let inputs =
-            quote!(self, #receiver: ::skel::__private::Receiver<Self>, #rest: (#(#types,)*));
+            quote!(#ghost, #receiver: ::skel::__private::Receiver<Self>, #rest: (#(#types,)*));
         self.header(name, inputs)
     }
 
     fn header(&self, name: &Ident, inputs: TokenStream) -> TokenStream {
-        let Signature { generics, output, .. } = self.original;
-        let returns = match output {
-            ReturnType::Type(_, ty) => referent(ty).clone(),
-            ReturnType::Default => parse_quote!(()),
-        };
-        let bounds = &generics.where_clause;
+        let generics = staged_generics(&self.original.generics);
+        let (returns, bounds) =
+            (staged_type(&returned(&self.original.output)), &generics.where_clause);
         quote!(fn #name #generics(#inputs) -> ::skel::__private::Sym<#returns> #bounds)
     }
-}
-
-fn is_mut(ty: &Type) -> bool {
-    match ty {
-        Type::Reference(reference) => reference.mutability.is_some(),
-        Type::Group(group) => is_mut(&group.elem),
-        _ => false,
-    }
-}
-
-fn slice_type(input: &FnArg) -> Option<&Type> {
-    let FnArg::Typed(typed) = input else { return None };
-    matches!(referent(&typed.ty), Type::Slice(_)).then_some(&typed.ty)
 }
 
 struct Recursion<'a> {

@@ -19,7 +19,9 @@ mod methods;
 mod names;
 mod native;
 mod staged;
+mod std_macros;
 mod syntax;
+mod types;
 
 use proc_macro::TokenStream;
 use quote::ToTokens;
@@ -28,7 +30,7 @@ use syn::{Error, Item, parse_macro_input};
 
 use crate::fragments::Parenthesise;
 
-/// Turns a closure into a user function, which runs on every backend.
+/// Turns a closure, or the name of a function, into a user function, which runs on every backend.
 ///
 /// Free lower-case names such as `gain` or `self.step` are captured: values are copied, and arrays
 /// are borrowed and can be indexed. Changing a captured value compiles nothing. `UPPER_CASE` names
@@ -61,16 +63,17 @@ pub fn func(arguments: TokenStream, input: TokenStream) -> TokenStream {
     expanded.unwrap_or_else(|error| survive(error).into_iter().collect()).into()
 }
 
-/// Declares an extension trait with the staged twins of a foreign type's methods.
+/// Declares an extension trait with the twins of a foreign type's methods. With `staged`, it leaves all the
+/// native side to others.
 #[doc(hidden)]
 #[proc_macro_attribute]
-pub fn library(_: TokenStream, input: TokenStream) -> TokenStream {
+pub fn library(arguments: TokenStream, input: TokenStream) -> TokenStream {
     let mut block = parse_macro_input!(input);
     Parenthesise.visit_item_impl_mut(&mut block);
-    library::expand(block).unwrap_or_else(Error::into_compile_error).into()
+    library::expand(block, arguments.is_empty()).unwrap_or_else(Error::into_compile_error).into()
 }
 
-/// Lets arrays hold a struct whose fields are elements, or an enum without fields.
+/// Lets arrays hold a struct or an enum whose fields are elements.
 #[proc_macro_derive(Element)]
 pub fn derive_element(input: TokenStream) -> TokenStream {
     element::expand(parse_macro_input!(input)).unwrap_or_else(Error::into_compile_error).into()

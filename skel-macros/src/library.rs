@@ -10,7 +10,7 @@ use crate::function::Twin;
 use crate::methods::{is_operator, operator, trait_name};
 use crate::syntax::reject;
 
-pub fn expand(mut block: ItemImpl) -> syn::Result<TokenStream> {
+pub fn expand(mut block: ItemImpl, has_native: bool) -> syn::Result<TokenStream> {
     let Some(name) = trait_name(&block) else {
         return reject(&block.self_ty, "name the trait to declare");
     };
@@ -21,10 +21,12 @@ pub fn expand(mut block: ItemImpl) -> syn::Result<TokenStream> {
     for item in std::mem::take(&mut block.items) {
         let TraitItemFn { sig, default, .. } = syn::parse2(item.into_token_stream())?;
         extras.extend(match default {
-            Some(mut body) => translate(&sig, Some(&mut body))?,
+            Some(mut body) => translate(&sig, Some(&mut body), true)?,
             None => intrinsic(&sig)?,
         });
     }
+    extras.retain(|extra| has_native || !extra.is_native());
+    extras.iter_mut().for_each(|extra| extra.tracks_caller = true);
     block.items.extend(extras.iter().map(|extra| ImplItem::Verbatim(extra.defined(quote!()))));
 
     let arguments = name.arguments.to_token_stream().into_iter().map(|token| token.to_string());
@@ -49,7 +51,7 @@ fn intrinsic(signature: &Signature) -> syn::Result<Vec<Extra>> {
     let (twin, name) = (Twin::of(signature)?, &signature.ident);
     let (values, text) = (twin.params.iter().map(|param| &param.value), name.to_string());
     let staged = quote!({ ::skel::__private::intrinsic(#text, &[#(#values.id()),*]) });
-    let mut extras = staged_twins(&twin, Some(staged));
+    let mut extras = staged_twins(&twin, Some(staged), true);
     if let Some(syn::Receiver { self_token, .. }) = signature.receiver() {
         let own = format_ident!("__{name}");
         extras.extend(native_twin(signature, Some(&parse_quote!({ #self_token.#own() }))));

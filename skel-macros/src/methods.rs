@@ -40,7 +40,11 @@ fn alternative(name: &PathSegment) -> Option<&'static str> {
         "AddAssign" | "SubAssign" | "MulAssign" | "DivAssign" | "RemAssign" => {
             Some("in a user function, `a += b` is `a = a + b`; mark only that operator's `impl`")
         }
-        "Default" | "From" | "Into" | "Index" | "IndexMut" | "PartialEq" | "PartialOrd" => {
+        "Default" => Some("a device has every `Default` as it is; remove `#[skel::func]`"),
+        "PartialEq" => {
+            Some("a device has only the derived `==`; derive it, or write a marked method")
+        }
+        "From" | "Into" | "Index" | "IndexMut" | "PartialOrd" | "Iterator" => {
             Some("this trait cannot run on a device; write a method in a marked `impl` block")
         }
         _ => None,
@@ -84,7 +88,9 @@ pub fn expand_impl(mut block: ItemImpl) -> syn::Result<TokenStream> {
     }
     let mut extras = Vec::new();
     for method in methods(&mut block) {
-        let twins = translate(&method.sig, Some(&mut method.block))?;
+        let mut twins = translate(&method.sig, Some(&mut method.block), false)?;
+        let tracks_caller = method.attrs.iter().any(|it| it.path().is_ident("track_caller"));
+        twins.iter_mut().for_each(|twin| twin.tracks_caller = tracks_caller);
         extras.extend(twins.iter().map(|extra| ImplItem::Verbatim(extra.defined(&method.vis))));
         excuse_if_replaced(&method.sig, &mut method.attrs);
         inline(&mut method.attrs);
@@ -99,7 +105,7 @@ pub fn expand_trait(mut declaration: ItemTrait) -> syn::Result<TokenStream> {
     let mut extras = Vec::new();
     for item in &mut declaration.items {
         let TraitItem::Fn(method) = item else { continue };
-        let twins = translate(&method.sig, method.default.as_mut())?;
+        let twins = translate(&method.sig, method.default.as_mut(), false)?;
         extras.extend(twins.iter().map(|extra| TraitItem::Verbatim(extra.defined(quote!()))));
         excuse_if_replaced(&method.sig, &mut method.attrs);
         if method.default.is_some() {

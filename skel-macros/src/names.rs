@@ -18,14 +18,19 @@ const REPLACED: &[&str] = &[
     "cos",
     "div_ceil",
     "div_euclid",
+    "erf",
+    "erfc",
     "exp",
     "exp2",
     "from_polar",
+    "gamma",
     "ilog",
     "ilog10",
     "ilog2",
+    "inv",
     "isqrt",
     "ln",
+    "ln_gamma",
     "log10",
     "log2",
     "max",
@@ -38,10 +43,19 @@ const REPLACED: &[&str] = &[
     "overflowing_rem_euclid",
     "pow",
     "powi",
+    "product",
     "rem_euclid",
     "saturating_div",
     "sin",
     "sin_cos",
+    "sort",
+    "sort_by",
+    "sort_by_key",
+    "sort_unstable",
+    "sort_unstable_by",
+    "sort_unstable_by_key",
+    "step_by",
+    "sum",
     "swap",
     "tan",
     "unwrap",
@@ -50,6 +64,24 @@ const REPLACED: &[&str] = &[
     "wrapping_rem",
     "wrapping_rem_euclid",
 ];
+
+/// The functions of std that have twins, with their modules.
+const STANDARD: &[(&str, &str)] =
+    &[("cmp", "min"), ("cmp", "max"), ("mem", "swap"), ("mem", "replace"), ("array", "from_fn")];
+
+/// Whether a function of this name may be one of std's that has a twin.
+pub fn is_standard(name: &Ident) -> bool {
+    STANDARD.iter().any(|(_, function)| name == function)
+}
+
+/// Those functions, for a message.
+pub fn standard_functions() -> String {
+    STANDARD
+        .iter()
+        .map(|(module, name)| format!("`{module}::{name}`"))
+        .collect::<Vec<_>>()
+        .join(", ")
+}
 
 /// The twin that a path calls: `T::name(..)`.
 pub fn staged(name: &Ident) -> Ident {
@@ -86,4 +118,9 @@ pub fn hidden(name: &str) -> Ident {
 pub fn have_same_hygiene(a: Span, b: Span) -> bool {
     let hygiene = |span: Span| format!("{:?}", span.located_at(Span::call_site()));
     hygiene(a) == hygiene(b)
+}
+
+/// Whether `name` is one that [`hidden`] made from `stem` and a number.
+pub fn is_numbered(name: &Ident, stem: &str) -> bool {
+    name.to_string().strip_prefix("__").is_some_and(|name| name.starts_with(stem))
 }

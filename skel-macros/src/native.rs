@@ -1,21 +1,38 @@
 //! The body for the CPU: the user's own, but with a device's arithmetic and faults.
 
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote_spanned};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Expr, UnOp};
+use syn::{BinOp, Expr, ExprPath, Pat, UnOp, parse_quote};
 
-use crate::names::{self, hygienic};
-use crate::syntax::{assigned_operator, bare, is_associated, is_literal, overloadable};
+use crate::names::{self, hygienic, is_numbered};
+use crate::syntax::{
+    as_function, as_ident, assigned_operator, bare, index_conversion, is_associated,
+    is_capitalised, is_literal, last_name, operator_call, without_generics,
+};
 
 pub fn rewrite(expr: &Expr) -> Expr {
     let mut expr = expr.clone();
-    Native.visit_expr_mut(&mut expr);
+    Native::default().visit_expr_mut(&mut expr);
     expr
 }
 
-struct Native;
+#[derive(Default)]
+struct Native {
+    /// The names of the local closures so far.
+    closures: Vec<Ident>,
+}
+
+impl Native {
+    /// What replaces `expr`, if it calls a function.
+    fn call(&self, expr: &Expr) -> Option<TokenStream> {
+        let Expr::Call(syn::ExprCall { func, args, paren_token, .. }) = expr else { return None };
+        let Expr::Path(path) = bare(func) else { return None };
+        let is_closure = as_ident(func).is_some_and(|it| self.closures.contains(it));
+        (!is_closure).then(|| call(path, quote_spanned!(paren_token.span=> (#args))))
+    }
+}
 
 impl VisitMut for Native {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
@@ -23,32 +40,58 @@ impl VisitMut for Native {
             return;
         }
         visit_mut::visit_expr_mut(self, expr);
-        if let Some(tokens) = replacement(expr) {
+        if let Some(tokens) = self.call(expr).or_else(|| replacement(expr)) {
             *expr = Expr::Verbatim(tokens);
         }
     }
 
     fn visit_expr_index_mut(&mut self, indexing: &mut syn::ExprIndex) {
         visit_mut::visit_expr_index_mut(self, indexing);
-        let (index, span) = (&indexing.index, hygienic(indexing.index.span()));
-        *indexing.index = Expr::Verbatim(quote_spanned!(span=> __skel::Checked(#index)));
+        // As in the staged body, so that a capitalised variable gives one error.
+        if let Some(name) = as_ident(&indexing.expr).filter(|name| is_capitalised(name)) {
+            *indexing.expr =
+                Expr::Verbatim(quote_spanned!(hygienic(name.span())=> (*const { &#name })));
+        }
+        // With the user's span, a fault shows the user's line.
+        let (index, span) = (bare(&indexing.index), indexing.bracket_token.span.open());
+        let conversion = index_conversion(&indexing.expr);
+        *indexing.index = Expr::Verbatim(match index {
+            Expr::Range(_) => quote_spanned!(span=> __skel::Sliced::here(#index)),
+            _ => quote_spanned!(span=> __skel::Checked::here(#index).#conversion()),
+        });
     }
 
     fn visit_expr_method_call_mut(&mut self, call: &mut syn::ExprMethodCall) {
         visit_mut::visit_expr_method_call_mut(self, call);
+        call.args.iter_mut().for_each(argument);
         replace(&mut call.method);
     }
 
     fn visit_expr_call_mut(&mut self, call: &mut syn::ExprCall) {
         visit_mut::visit_expr_call_mut(self, call);
-        if let callee @ Expr::Path(_) = bare(&call.func) {
-            *call.func = callee.clone();
-        }
-        if let Expr::Path(callee) = &mut *call.func
-            && is_associated(callee)
-            && let Some(last) = callee.path.segments.last_mut()
+        call.args.iter_mut().for_each(argument);
+    }
+
+    fn visit_local_mut(&mut self, local: &mut syn::Local) {
+        visit_mut::visit_local_mut(self, local);
+        if let (Pat::Ident(name), Some(init)) = (&local.pat, &mut local.init)
+            && let Expr::Closure(_) = bare(&init.expr)
         {
-            replace(&mut last.ident);
+            self.closures.push(name.ident.clone());
+            argument(&mut init.expr);
+            // Only an argument can have an attribute.
+            let closure = &init.expr;
+            *init.expr = Expr::Verbatim(quote!(::core::convert::identity(#closure)));
+        }
+    }
+
+    fn visit_expr_for_loop_mut(&mut self, for_loop: &mut syn::ExprForLoop) {
+        visit_mut::visit_expr_for_loop_mut(self, for_loop);
+        // A captured reference to a fixed array has become a copy of the array.
+        if let (Pat::Reference(_), Some(items)) = (&*for_loop.pat, as_ident(&for_loop.expr))
+            && is_numbered(items, "captured")
+        {
+            *for_loop.expr = Expr::Verbatim(quote!(#items.iter()));
         }
     }
 
@@ -64,6 +107,34 @@ impl VisitMut for Native {
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
 
     fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}
+
+/// Only code inlined into a skeleton's loop gets that loop's SIMD instructions.
+fn argument(argument: &mut Expr) {
+    match argument {
+        Expr::Closure(closure) => closure.attrs.push(parse_quote!(#[inline(always)])),
+        _ => {
+            if let Some(path) = as_function(argument) {
+                *argument = Expr::Verbatim(call(path, quote!()));
+            }
+        }
+    }
+}
+
+/// The function that stands for `path` in a native body, and then `arguments`.
+pub fn call(path: &ExprPath, arguments: TokenStream) -> TokenStream {
+    let (name, mut path) = (last_name(path), path.clone());
+    if is_associated(&path) {
+        replace(&mut path.path.segments.last_mut().expect("a path has a segment").ident);
+    } else if names::is_standard(name) {
+        let import = without_generics(&path).0;
+        return quote_spanned!(hygienic(name.span())=> ({
+            #[allow(unused_imports)]
+            use {#import as __Callee, __skel::standard::#name::*};
+            __Callee::__checked(#path, __std, __Example) #arguments
+        }));
+    }
+    quote!(#path #arguments)
 }
 
 fn replace(method: &mut syn::Ident) {
@@ -94,14 +165,19 @@ fn replacement(expr: &Expr) -> Option<TokenStream> {
             })))
         }
         // The target type must not flow into the operand, since in the staged body it cannot.
-        Expr::Cast(syn::ExprCast { expr, as_token, ty, .. }) if !is_literal(expr) => {
-            let (operand, span) = (bare(expr), hygienic(as_token.span));
-            Some(quote_spanned!(span=> (match (#operand,) {
-                (__a,) => __skel::operators::Castable::__native_cast(__a, __a as #ty)
-            })))
-        }
+        Expr::Cast(cast) if !is_literal(&cast.expr) => Some(self::cast(bare(&cast.expr), cast)),
         _ => None,
     }
+}
+
+/// `operand` as the type of `cast`.
+pub fn cast(
+    operand: impl ToTokens,
+    syn::ExprCast { as_token, ty, .. }: &syn::ExprCast,
+) -> TokenStream {
+    quote_spanned!(hygienic(as_token.span)=> (match (#operand,) {
+        (__a,) => __skel::operators::native_cast::<_, #ty>(__a)
+    }))
 }
 
 fn operation(left: impl ToTokens, op: &BinOp, right: impl ToTokens) -> Option<TokenStream> {
@@ -110,14 +186,13 @@ fn operation(left: impl ToTokens, op: &BinOp, right: impl ToTokens) -> Option<To
         BinOp::Shl(_) => Some(quote_spanned!(span=> __skel::operators::native_shl(#left, #right))),
         BinOp::Shr(_) => Some(quote_spanned!(span=> __skel::operators::native_shr(#left, #right))),
         _ => {
-            let (operator, method) = overloadable(op)?;
-            let method = names::native(&method);
+            let call = operator_call(op, names::native)?;
             // The dead branch brings in rustc's own rules for typing operators and literals.
             Some(quote_spanned!(span=> (match (#left, #right) {
                 (__a, __b) => if false {
                     __a #op __b
                 } else {
-                    __skel::operators::#operator::#method(__a, __b)
+                    #call
                 }
             })))
         }

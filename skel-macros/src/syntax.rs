@@ -5,9 +5,9 @@ use quote::{ToTokens, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
-use syn::{Attribute, BinOp, Error, Expr, ExprPath, Pat, UnOp};
+use syn::{Attribute, BinOp, Error, Expr, ExprPath, Pat, PathArguments, UnOp};
 
-use crate::names::hygienic;
+use crate::names::{hidden, hygienic, is_numbered};
 
 /// The expression without parentheses, visible or not.
 pub fn bare(expr: &Expr) -> &Expr {
@@ -47,9 +47,30 @@ pub fn is_associated(path: &ExprPath) -> bool {
     path.qself.is_some() || owner.is_some_and(|owner| is_type(&owner.ident))
 }
 
-/// Whether the method is one of std's that start an iterator.
-pub fn starts_iterator(method: &Ident) -> bool {
-    ["iter", "iter_mut", "into_iter"].iter().any(|name| method == name)
+/// The last name of a path.
+pub fn last_name(path: &ExprPath) -> &Ident {
+    &path.path.segments.last().expect("a path has a segment").ident
+}
+
+/// The function that an argument names, as in `fold(0.0, f32::max)`.
+pub fn as_function(argument: &Expr) -> Option<&ExprPath> {
+    let Expr::Path(path) = bare(argument) else { return None };
+    (is_associated(path) && !is_capitalised(last_name(path))).then_some(path)
+}
+
+/// The variable that a place belongs to.
+pub fn root(place: &Expr) -> Option<&Ident> {
+    match bare(place) {
+        Expr::Index(index) => root(&index.expr),
+        Expr::Field(field) => root(&field.base),
+        _ => as_ident(place),
+    }
+}
+
+/// The method that makes the `index` of these `items` a `usize`, if it is another integer.
+pub fn index_conversion(items: &Expr) -> Ident {
+    let is_capture = root(items).is_some_and(|name| is_numbered(name, "captured"));
+    hidden(if is_capture { "index_of_capture" } else { "index_of_other" })
 }
 
 /// Splits a type annotation off a pattern.
@@ -62,7 +83,7 @@ pub fn split_type(pat: &Pat) -> (&Pat, Option<&syn::Type>) {
 
 /// The operator that a compound assignment applies: `+` for `+=`.
 pub fn assigned_operator(op: &BinOp) -> Option<BinOp> {
-    let span = hygienic(op.span());
+    let span = op.span();
     let tokens: TokenStream = match op {
         BinOp::AddAssign(_) => quote_spanned!(span=> +),
         BinOp::SubAssign(_) => quote_spanned!(span=> -),
@@ -79,8 +100,9 @@ pub fn assigned_operator(op: &BinOp) -> Option<BinOp> {
     syn::parse2(tokens).ok()
 }
 
-/// The trait and the method of an operator that users' types can overload.
-pub fn overloadable(op: &BinOp) -> Option<(Ident, Ident)> {
+/// The call of a `twin` of an operator that users' types can overload, on `__a` and `__b`. With the user's span,
+/// a fault shows the user's line.
+pub fn operator_call(op: &BinOp, twin: fn(&Ident) -> Ident) -> Option<TokenStream> {
     let name = match op {
         BinOp::Add(_) => "Add",
         BinOp::Sub(_) => "Sub",
@@ -89,8 +111,19 @@ pub fn overloadable(op: &BinOp) -> Option<(Ident, Ident)> {
         BinOp::Rem(_) => "Rem",
         _ => return None,
     };
-    let span = hygienic(op.span());
-    Some((Ident::new(name, span), Ident::new(&name.to_lowercase(), span)))
+    let span = op.span();
+    let (operator, method) =
+        (Ident::new(name, span), twin(&Ident::new(&name.to_lowercase(), span)));
+    let operands = quote_spanned!(hygienic(span)=> __a, __b);
+    Some(quote_spanned!(span=> __skel::operators::#operator::#method(#operands)))
+}
+
+/// A path as a `use` takes it, and the generic arguments at its end.
+pub fn without_generics(path: &ExprPath) -> (ExprPath, PathArguments) {
+    let mut path = path.clone();
+    let last = path.path.segments.last_mut().expect("a path has a segment");
+    let generics = std::mem::take(&mut last.arguments);
+    (path, generics)
 }
 
 /// Refuses `#[cfg]` within a body, since only the native twin would heed it.

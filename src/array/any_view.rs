@@ -1,11 +1,12 @@
 //! A view with its type and its rank erased, as a run reads it.
 
+use std::array;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 use skel_core::Result;
-use skel_core::layout::Layout;
+use skel_core::layout::{Layout, RANK};
 use skel_core::ty::Type;
 use skel_cpu::{Place, Scratch};
 use skel_gpu::{Buffer, Gpu, Operand};
@@ -136,7 +137,8 @@ impl AnyView<'_> {
             Backing::Stored(memory) => (memory.device(engine)?, self.layout),
             Backing::Borrowed(bytes) => (upload(bytes)?, self.layout),
             Backing::Scattered(_) => {
-                let (items, layout) = self.gathered()?;
+                let layout = self.packed(RANK);
+                let items = self.gather(&layout)?;
                 let bytes = layout.distinct_items() * self.item.size();
                 // SAFETY: the room holds so many bytes.
                 (
@@ -148,23 +150,27 @@ impl AnyView<'_> {
         Ok(Operand { buffer, layout, item: self.item, is_target: false })
     }
 
-    /// A copy of its items without gaps or broadcast repeats, and where they lie in it.
-    fn gathered(&self) -> Result<(Scratch, Layout)> {
-        let is_repeat = self.layout.strides.map(|stride| stride == 0);
-        let shape = std::array::from_fn(|axis| match self.layout.shape[axis] {
-            len if is_repeat[axis] => len.min(1),
-            len => len,
-        });
-        let (dense, distinct) =
-            (Layout::row_major(shape), Self { layout: Layout { shape, ..self.layout }, ..*self });
-        let (items, room) = (
-            skel_cpu::Items::Stored(distinct.on_host()?),
-            Scratch::new(self.item.layout(), dense.items())?,
-        );
+    /// Where its items would lie in a copy without gaps. Broadcast repeats stay so on the first so many `axes`.
+    pub(super) fn packed(&self, axes: usize) -> Layout {
+        let is_repeat = |axis: usize| axis < axes && self.layout.strides[axis] == 0;
+        let len =
+            |axis: usize| self.layout.shape[axis].min(if is_repeat(axis) { 1 } else { usize::MAX });
+        let dense = Layout::<RANK>::row_major(array::from_fn(len));
+        let strides = array::from_fn(|axis| if is_repeat(axis) { 0 } else { dense.strides[axis] });
+        Layout { shape: self.layout.shape, strides, offset: 0 }
+    }
+
+    /// That copy, on the host.
+    pub(super) fn gather(&self, packed: &Layout) -> Result<Scratch> {
+        let len = |axis: usize| {
+            packed.shape[axis].min(if packed.strides[axis] == 0 { 1 } else { usize::MAX })
+        };
+        let distinct =
+            Self { layout: Layout { shape: array::from_fn(len), ..self.layout }, ..*self };
+        let (items, len) = (skel_cpu::Items::Stored(distinct.on_host()?), distinct.layout.items());
+        let room = Scratch::new(self.item.layout(), len)?;
         // SAFETY: the layout picks among the view's items, and the room is new and holds them all.
-        unsafe { items.fill(0..dense.items(), std::ptr::null(), room.first(), self.item.size()) };
-        let strides =
-            std::array::from_fn(|axis| if is_repeat[axis] { 0 } else { dense.strides[axis] });
-        Ok((room, Layout { shape: self.layout.shape, strides, offset: 0 }))
+        unsafe { items.fill(0..len, std::ptr::null(), room.first(), self.item.size()) };
+        Ok(room)
     }
 }

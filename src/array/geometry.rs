@@ -5,6 +5,8 @@ use std::ops::{Bound, RangeBounds};
 use skel_core::layout::{Dims, Layout, RANK, count, widen};
 use skel_core::{Result, error};
 
+use super::Ranges;
+
 #[derive(Clone, Copy)]
 pub struct Geometry<const N: usize>(Result<Layout<N>, Misfit>);
 
@@ -72,8 +74,9 @@ impl<const N: usize> Geometry<N> {
         }))
     }
 
-    pub fn slice(self, ranges: [impl RangeBounds<usize>; N]) -> Self {
+    pub fn slice(self, ranges: impl Ranges<N>) -> Self {
         ranges
+            .bounds()
             .into_iter()
             .enumerate()
             .fold(self, |this, (axis, range)| this.slice_axis(axis, range))

@@ -2,7 +2,9 @@
 
 mod any_target;
 mod any_view;
+mod gathered;
 mod geometry;
+mod ranges;
 mod slicing;
 mod storage;
 mod traits;
@@ -17,7 +19,9 @@ pub(crate) use any_target::{AnyTarget, Ending, Opened, Writable};
 #[cfg(feature = "ndarray")]
 pub(crate) use any_view::Scattered;
 pub(crate) use any_view::{AnyView, Backing, Memory, Stock};
+pub(crate) use gathered::Gathered;
 pub(crate) use geometry::Geometry;
+pub use ranges::{Ranges, bounds};
 pub use slicing::{Above, Below, Rank};
 pub(crate) use storage::{Storage, assert_storable};
 pub use view::View;

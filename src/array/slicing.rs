@@ -4,7 +4,7 @@ use std::ops::RangeBounds;
 
 use skel_core::Element;
 
-use super::{Array, View, ViewMut};
+use super::{Array, Ranges, View, ViewMut};
 
 /// Defines each method on all three types, from the `Geometry` method of the same name.
 macro_rules! view_methods {
@@ -34,8 +34,8 @@ macro_rules! view_methods {
 
 view_methods! {
     [const N: usize] N -> N
-    /// The items within a range on each axis.
-    fn slice(ranges: [impl RangeBounds<usize>; N]);
+    /// The items within a range on each axis: `[1..3, 0..2]`, or for ranges of several kinds `(1.., ..)`.
+    fn slice(ranges: impl Ranges<N>);
 
     [const N: usize] N -> N
     /// The items within `range` on one axis.
@@ -90,7 +90,7 @@ ranks!(0 1, 1 2, 2 3, 3 4);
 impl<T: Element, const N: usize> Array<T, N> {
     /// As [`slice`](Self::slice), to write to. For other mutable views, start from
     /// [`view_mut`](Self::view_mut).
-    pub fn slice_mut(&mut self, ranges: [impl RangeBounds<usize>; N]) -> ViewMut<'_, T, N> {
+    pub fn slice_mut(&mut self, ranges: impl Ranges<N>) -> ViewMut<'_, T, N> {
         self.view_mut().slice(ranges)
     }
 

@@ -21,6 +21,8 @@ pub trait Body<In: Arguments, Out>: Copy + Send + Sync {
 
     fn held(&self) -> &Self::Held;
 
+    fn held_mut(&mut self) -> &mut Self::Held;
+
     fn native(captures: Captures<Self, In, Out>, arguments: In::Native<'_>) -> Out;
 
     fn staged(
@@ -74,6 +76,10 @@ where
 
     fn held(&self) -> &H {
         &self.0
+    }
+
+    fn held_mut(&mut self) -> &mut H {
+        &mut self.0
     }
 
     #[inline(always)]
@@ -151,6 +157,7 @@ where
     B: Body<(Window<'static, T, N>,), U>,
 {
     const HAS_BOUND: bool = B::Held::HAS_BOUND;
+    const WALKS_WINDOW: bool = B::Held::WALKS_WINDOW;
 
     #[inline(always)]
     fn call(&self, window: Window<'_, T, N>) -> U {

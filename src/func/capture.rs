@@ -1,13 +1,14 @@
 //! What a user function holds of its surroundings.
 //!
-//! `f!` calls `place.__capture()`. Auto-deref sees through references, values are copied, and only
+//! `f!` calls a method on the place. rustc shows its name if nothing fits, so that says what to do. Auto-deref sees through references, values are copied, and only
 //! arrays are borrowed, so a lazy value can outlive the function whose locals it mentions.
+#![allow(non_snake_case)]
 
 use skel_core::lang::Captured;
 use skel_core::{Element, Result, Value, for_each_tuple};
 
 use super::{Part, Visit};
-use crate::array::{Array, View};
+use crate::array::{AnyView, Array, View};
 
 /// What can be captured.
 pub trait Capture {
@@ -17,13 +18,18 @@ pub trait Capture {
         Self: 'a;
 
     /// Copies or borrows it.
-    fn __capture(&self) -> Self::Held<'_>;
+    fn hold(&self) -> Self::Held<'_>;
+
+    /// The same.
+    fn to_capture_this_derive_Element_or_capture_its_fields(&self) -> Self::Held<'_> {
+        self.hold()
+    }
 }
 
 /// The same for fixed arrays of arrays, which coherence keeps out of [`Capture`].
 pub trait CaptureEach<T, const N: usize, const K: usize> {
     /// Borrows each.
-    fn __capture(&self) -> [View<'_, T, N>; K];
+    fn to_capture_this_derive_Element_or_capture_its_fields(&self) -> [View<'_, T, N>; K];
 }
 
 /// A capture between `f!` and `run`.
@@ -32,10 +38,20 @@ pub trait Held: Copy + Send + Sync {
     type Native: Value + Send + Sync;
     /// Whether it holds a [`LoopBound`].
     const HAS_BOUND: bool = false;
+    /// Whether it holds an array that is indexed.
+    const HAS_ARRAYS: bool = false;
+    /// Whether it is a [`WalksWindow`].
+    const WALKS_WINDOW: bool = false;
 
     fn on_host(&self) -> Result<Self::Native>;
 
     fn describe<'p>(&'p self, visit: Visit<'_, 'p>) -> Result<()>;
+
+    /// Lets `replace` put other items in the place of each array's.
+    ///
+    /// # Safety
+    /// They are of the same type and shape, and live as long as this is used.
+    unsafe fn replace_arrays(&mut self, _replace: Replace) {}
 
     /// `native` with the constant `bound` for each [`LoopBound`], if that is their value.
     #[inline(always)]
@@ -44,13 +60,16 @@ pub trait Held: Copy + Send + Sync {
     }
 }
 
+/// See [`Held::replace_arrays`].
+pub type Replace<'r> = &'r mut dyn for<'a> FnMut(AnyView<'a>) -> AnyView<'a>;
+
 #[derive(Clone, Copy)]
-pub struct Copied<T>(T);
+pub struct Copied<T>(pub(crate) T);
 
 impl<T: Element> Capture for T {
     type Held<'a> = Copied<T>;
 
-    fn __capture(&self) -> Copied<T> {
+    fn hold(&self) -> Copied<T> {
         Copied(*self)
     }
 }
@@ -70,7 +89,7 @@ impl<T: Element> Held for Copied<T> {
 impl<T: Element> Capture for [T] {
     type Held<'a> = View<'a, T, 1>;
 
-    fn __capture(&self) -> View<'_, T, 1> {
+    fn hold(&self) -> View<'_, T, 1> {
         View::from(self)
     }
 }
@@ -95,6 +114,7 @@ macro_rules! ranks {
     ($($N:literal)*) => {$(
         impl<'a, T: Element> Held for View<'a, T, $N> {
             type Native = Captured<'a, T, $N>;
+            const HAS_ARRAYS: bool = true;
 
             fn on_host(&self) -> Result<Self::Native> {
                 let (items, layout) = self.on_host_with_layout()?;
@@ -104,6 +124,13 @@ macro_rules! ranks {
 
             fn describe<'p>(&'p self, visit: Visit<'_, 'p>) -> Result<()> {
                 visit(Part::Array(self.erased()?, const { &Self::Native::TYPE }))
+            }
+
+            unsafe fn replace_arrays(&mut self, replace: Replace) {
+                if let Ok(AnyView { backing, layout, .. }) = self.erased().map(replace) {
+                    // SAFETY: as promised.
+                    *self = unsafe { View::from_parts(backing, layout.narrow()) };
+                }
             }
         }
     )*};
@@ -116,7 +143,7 @@ where
 {
     type Held<'a> = View<'a, T, N>;
 
-    fn __capture(&self) -> View<'_, T, N> {
+    fn hold(&self) -> View<'_, T, N> {
         self.view()
     }
 }
@@ -130,19 +157,20 @@ where
     where
         Self: 'a;
 
-    fn __capture(&self) -> Self {
+    fn hold(&self) -> Self {
         *self
     }
 }
 
 impl<T: Element, const N: usize, const K: usize> CaptureEach<T, N, K> for [Array<T, N>; K] {
-    fn __capture(&self) -> [View<'_, T, N>; K] {
+    fn to_capture_this_derive_Element_or_capture_its_fields(&self) -> [View<'_, T, N>; K] {
         self.each_ref().map(Array::view)
     }
 }
 
 impl<H: Held, const K: usize> Held for [H; K] {
     type Native = [H::Native; K];
+    const HAS_ARRAYS: bool = H::HAS_ARRAYS;
 
     fn on_host(&self) -> Result<Self::Native> {
         let mut natives = Self::Native::placeholder();
@@ -156,14 +184,20 @@ impl<H: Held, const K: usize> Held for [H; K] {
         self.iter().try_for_each(|held| held.describe(visit))?;
         visit(Part::Aggregate(K, const { &Self::Native::TYPE }))
     }
+
+    unsafe fn replace_arrays(&mut self, replace: Replace) {
+        // SAFETY: as promised.
+        self.iter_mut().for_each(|held| unsafe { held.replace_arrays(replace) });
+    }
 }
 
-/// A capture that the range of a `for` mentions.
+/// A capture that a range mentions.
 #[derive(Clone, Copy)]
 pub struct LoopBound<H>(pub H);
 
 impl<H: Held> Held for LoopBound<H> {
     type Native = H::Native;
+    const HAS_ARRAYS: bool = H::HAS_ARRAYS;
     const HAS_BOUND: bool = true;
 
     fn on_host(&self) -> Result<H::Native> {
@@ -174,9 +208,43 @@ impl<H: Held> Held for LoopBound<H> {
         self.0.describe(visit)
     }
 
+    unsafe fn replace_arrays(&mut self, replace: Replace) {
+        // SAFETY: as promised.
+        unsafe { self.0.replace_arrays(replace) }
+    }
+
     #[inline(always)]
     fn pinned(native: H::Native, bound: u8) -> Option<H::Native> {
         native.pinned(bound)
+    }
+}
+
+/// All the captures of a function that iterates over its argument, which may be a window.
+#[derive(Clone, Copy)]
+pub struct WalksWindow<H>(pub H);
+
+impl<H: Held> Held for WalksWindow<H> {
+    type Native = H::Native;
+    const HAS_ARRAYS: bool = H::HAS_ARRAYS;
+    const HAS_BOUND: bool = H::HAS_BOUND;
+    const WALKS_WINDOW: bool = true;
+
+    fn on_host(&self) -> Result<H::Native> {
+        self.0.on_host()
+    }
+
+    fn describe<'p>(&'p self, visit: Visit<'_, 'p>) -> Result<()> {
+        self.0.describe(visit)
+    }
+
+    unsafe fn replace_arrays(&mut self, replace: Replace) {
+        // SAFETY: as promised.
+        unsafe { self.0.replace_arrays(replace) }
+    }
+
+    #[inline(always)]
+    fn pinned(native: H::Native, bound: u8) -> Option<H::Native> {
+        H::pinned(native, bound)
     }
 }
 
@@ -186,6 +254,7 @@ macro_rules! tuple {
         impl<$($H: Held),*> Held for ($($H,)*) {
             type Native = ($($H::Native,)*);
             const HAS_BOUND: bool = false $(|| $H::HAS_BOUND)*;
+            const HAS_ARRAYS: bool = false $(|| $H::HAS_ARRAYS)*;
 
             fn on_host(&self) -> Result<Self::Native> {
                 Ok(($(self.$n.on_host()?,)*))
@@ -194,6 +263,11 @@ macro_rules! tuple {
             fn describe<'p>(&'p self, visit: Visit<'_, 'p>) -> Result<()> {
                 $(self.$n.describe(visit)?;)*
                 visit(Part::Aggregate(<[u8]>::len(&[$($n),*]), const { &Self::Native::TYPE }))
+            }
+
+            unsafe fn replace_arrays(&mut self, replace: Replace) {
+                // SAFETY: as promised.
+                $(unsafe { self.$n.replace_arrays(replace) };)*
             }
 
             #[inline(always)]
@@ -205,3 +279,30 @@ macro_rules! tuple {
 }
 tuple!();
 for_each_tuple!(tuple);
+
+/// Nothing implements it. It is the error for a lazy value.
+#[diagnostic::on_unimplemented(
+    message = "a user function cannot capture a skeleton that has not run",
+    note = "capture what `.run(&backend)?` gives; or, to fuse the two, `zip` with its `broadcast`"
+)]
+pub trait HasRun {
+    fn hold<H>(&self) -> H;
+}
+
+macro_rules! lazy {
+    ($($Name:ident<$($T:ident),+ $(; $N:ident)?>),*) => {$(
+        impl<$($T,)+ $(const $N: usize)?> crate::$Name<$($T,)+ $($N)?> {
+            #[doc(hidden)]
+            pub fn to_capture_this_derive_Element_or_capture_its_fields<H>(&self) -> H
+            where
+                Self: HasRun,
+            {
+                HasRun::hold(self)
+            }
+        }
+    )*};
+}
+lazy!(
+    Fft<S, T; N>, Map<S, F, U>, MapOverlap<S, T, W; N>, Operation<O, S, B, T>, Reduce<S, T, F; N>, Scan<S, T, F; N>,
+    Sort<S, F; N>, Statistic<S, A, F, G, T; N>
+);

@@ -25,6 +25,8 @@ pub enum Part<'a> {
     Scalar(AnyView<'a>),
     /// An array, which it sees as a `Captured` of this type.
     Array(AnyView<'a>, &'static Type),
+    /// The field of this number and type, in place of the part just before.
+    Field(usize, &'static Type),
     /// So many of the parts just before, as one of this type.
     Aggregate(usize, &'static Type),
 }
@@ -95,7 +97,7 @@ impl<'g> Function<'g> {
     pub fn for_each_array(self, visit: &mut dyn FnMut(&AnyView<'g>) -> Result<()>) -> Result<()> {
         self.describe(&mut |part| match &part {
             Part::Scalar(view) | Part::Array(view, _) => visit(view),
-            Part::Value(_) | Part::Aggregate(..) => Ok(()),
+            Part::Value(_) | Part::Field(..) | Part::Aggregate(..) => Ok(()),
         })
     }
 
@@ -123,7 +125,7 @@ impl Hash for Function<'_> {
             match part {
                 Part::Value(value) => value.hash(state),
                 Part::Scalar(view) | Part::Array(view, _) => view.hash(state),
-                Part::Aggregate(..) => {}
+                Part::Field(..) | Part::Aggregate(..) => {}
             }
             Ok(())
         });

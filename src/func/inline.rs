@@ -4,14 +4,15 @@ use skel_core::lang::Arguments;
 use skel_core::stage::{Receiver, Sym};
 use skel_core::{Result, Value};
 
-use super::{Body, Func, Held, Native, Visit, body};
+use super::{Body, Func, Held, Native, Replace, Visit, body};
 
 pub struct Inline<B, In, Out>(B, std::marker::PhantomData<fn(In) -> Out>);
 
 /// The same as [`Capture`](super::Capture) for user functions, which coherence keeps out of that.
 pub trait CaptureFunc<In: Arguments, Out>: Func<In, Out> {
     /// Copies it.
-    fn __capture(&self) -> Inline<Self::Body, In, Out> {
+    #[allow(non_snake_case)]
+    fn to_capture_this_derive_Element_or_capture_its_fields(&self) -> Inline<Self::Body, In, Out> {
         Inline(body(self), std::marker::PhantomData)
     }
 }
@@ -29,6 +30,7 @@ impl<B: Copy, In, Out> Copy for Inline<B, In, Out> {}
 impl<B: Body<In, Out>, In: Arguments, Out> Held for Inline<B, In, Out> {
     type Native = Native<B, In, Out>;
     const HAS_BOUND: bool = B::Held::HAS_BOUND;
+    const HAS_ARRAYS: bool = B::Held::HAS_ARRAYS;
 
     fn describe<'a>(&'a self, visit: Visit<'_, 'a>) -> Result<()> {
         self.0.held().describe(visit)
@@ -36,6 +38,11 @@ impl<B: Body<In, Out>, In: Arguments, Out> Held for Inline<B, In, Out> {
 
     fn on_host(&self) -> Result<Self::Native> {
         self.0.on_host()
+    }
+
+    unsafe fn replace_arrays(&mut self, replace: Replace) {
+        // SAFETY: as promised.
+        unsafe { self.0.held_mut().replace_arrays(replace) }
     }
 
     #[inline(always)]

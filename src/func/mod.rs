@@ -2,6 +2,7 @@
 
 mod body;
 mod capture;
+mod fields;
 mod function;
 mod inline;
 mod missing;
@@ -9,7 +10,8 @@ mod missing;
 use skel_core::lang::Arguments;
 
 pub use body::{Body, Native, bodies};
-pub use capture::{Capture, CaptureEach, Held, LoopBound};
+pub use capture::{Capture, CaptureEach, Copied, Held, LoopBound, Replace, WalksWindow};
+pub use fields::{FieldOf, Mirrored};
 pub use function::{Function, Part, Visit};
 pub use inline::CaptureFunc;
 pub use missing::MissingFMacro;

@@ -8,17 +8,18 @@ mod skeleton;
 pub mod tree;
 mod view;
 
+use std::mem;
 use std::ops::Index;
 
-use skel_core::Result;
 use skel_core::lang::Arguments;
 use skel_core::layout::{Dims, Layout};
 use skel_core::ty::Type;
+use skel_core::{Element, Result};
 use skel_gpu::Gpu;
 use smallvec::SmallVec;
 
-use crate::array::AnyView;
-use crate::func::{Func, Function, body};
+use crate::array::{AnyView, Gathered};
+use crate::func::{Body, Func, Function, Held, body};
 pub use arena::Arena;
 pub use host::{Call, Routine, Stage, Subruns, Work};
 pub use node::{Node, Operand};
@@ -40,6 +41,9 @@ pub struct Graph<'g> {
     pub(crate) gpu: Option<&'static Gpu>,
     /// The arrays that the run writes.
     pub(crate) targets: &'g [Layout],
+    /// The copies that the CPU's functions see in place of what they have captured.
+    #[expect(clippy::vec_box, reason = "views point to them")]
+    gathered: Vec<Box<Gathered<'static>>>,
 }
 
 // SAFETY: the arena is used only through `&mut self`, and the entries are `Sync`.
@@ -78,7 +82,7 @@ pub enum Op<'g> {
 impl<'g> Graph<'g> {
     #[inline]
     pub(crate) fn new(arena: &'g Arena, gpu: Option<&'static Gpu>, targets: &'g [Layout]) -> Self {
-        Self { arena, entries: SmallVec::new(), gpu, targets }
+        Self { arena, entries: SmallVec::new(), gpu, targets, gathered: Vec::new() }
     }
 
     #[inline]
@@ -87,11 +91,32 @@ impl<'g> Graph<'g> {
     }
 
     /// Asks `function` for its body, once.
-    pub(crate) fn body<F: Func<In, Out> + 'g, In: Arguments + 'g, Out: 'g>(
+    pub(crate) fn body<F: Func<In, Out> + 'g, In: Arguments + 'g, Out: Element>(
         &mut self,
         function: &F,
     ) -> &'g F::Body {
-        self.keep(body(function))
+        let mut body = body(function);
+        if self.gpu.is_none()
+            && <F::Body as Body<_, _>>::Held::HAS_ARRAYS
+            && Function::new(&body).facts().takes_slices
+        {
+            // SAFETY: each has the same items, and the graph keeps it.
+            unsafe { body.held_mut().replace_arrays(&mut |array| self.with_adjacent_rows(array)) };
+        }
+        self.keep(body)
+    }
+
+    /// # Safety
+    /// Neither `array` nor this graph ends while the result is used.
+    unsafe fn with_adjacent_rows<'a>(&mut self, array: AnyView<'a>) -> AnyView<'a> {
+        let Some(copy) = Gathered::of(array).map(Box::new) else { return array };
+        // SAFETY: as promised.
+        unsafe {
+            self.gathered.push(mem::transmute::<Box<Gathered<'a>>, Box<Gathered<'static>>>(copy));
+            mem::transmute::<AnyView<'_>, AnyView<'a>>(
+                self.gathered[self.gathered.len() - 1].view(),
+            )
+        }
     }
 
     /// Its nodes, each after its inputs.

@@ -40,8 +40,8 @@ pub trait Nodes<const N: usize> {
     fn with_ids<R>(self, take: impl FnOnce(&[Id]) -> R) -> R;
 }
 
-macro_rules! tuples {
-    ($(($($n:tt $R:ident)*))*) => {$(
+macro_rules! tuple {
+    ($($n:tt $R:ident)*) => {
         impl<$($R: Tree,)* const N: usize> Nodes<N> for ($(Node<$R, N>,)*) {
             type Trees = ($($R,)*);
 
@@ -49,9 +49,9 @@ macro_rules! tuples {
                 take(&[$(self.$n.id),*])
             }
         }
-    )*};
+    };
 }
-tuples!((0 A 1 B) (0 A 1 B 2 C) (0 A 1 B 2 C 3 D) (0 A 1 B 2 C 3 D 4 E) (0 A 1 B 2 C 3 D 4 E 5 F));
+skel_core::for_each_tuple!(tuple);
 
 impl<'g> Graph<'g> {
     pub(crate) fn shape<R, const N: usize>(&self, node: Node<R, N>) -> [usize; N] {

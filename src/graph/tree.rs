@@ -165,8 +165,8 @@ impl<A: Element, B: Element> Tree for Paired<A, B> {
     }
 }
 
-macro_rules! tuples {
-    ($(($($n:tt $R:ident)*))*) => {$(
+macro_rules! tuple {
+    ($($n:tt $R:ident)*) => {
         impl<$($R: Tree),*> Tree for ($($R,)*) {
             type Item = ($($R::Item,)*);
             type Reader = ($($R::Reader,)*);
@@ -178,6 +178,6 @@ macro_rules! tuples {
                 unsafe { Ok(($($R::reader(leaves, inputs[$n])?,)*)) }
             }
         }
-    )*};
+    };
 }
-tuples!((0 A 1 B) (0 A 1 B 2 C) (0 A 1 B 2 C 3 D) (0 A 1 B 2 C 3 D 4 E) (0 A 1 B 2 C 3 D 4 E 5 F));
+skel_core::for_each_tuple!(tuple);

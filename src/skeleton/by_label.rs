@@ -5,7 +5,7 @@ use skel_core::{Element, Integer, Result};
 use super::update_at::scatter;
 use crate::graph::tree::Leaf;
 use crate::graph::{Graph, Node};
-use crate::{Func, Reduce, Source};
+use crate::{Func, IntoSource, Reduce, Source};
 
 impl<S: Source<N, Item = T>, T: Element, F: Func<(T, T), T>, const N: usize> Reduce<S, T, F, N> {
     /// Folds the items of each label in `0..groups`, in their order. `labels` has the items' shape, and need not
@@ -20,12 +20,12 @@ impl<S: Source<N, Item = T>, T: Element, F: Func<(T, T), T>, const N: usize> Red
     /// ```
     pub fn by_label<I: Integer>(
         self,
-        labels: impl Source<N, Item = I>,
+        labels: impl IntoSource<N, Item = I>,
         groups: usize,
     ) -> impl Source<1, Item = T> {
         let Self { source, reducer } = self;
         ByLabel::<_, _, _, N> {
-            pairs: labels.zip(source),
+            pairs: labels.into_source().zip(source),
             combine: reducer.combine,
             start: reducer.start.expect("a user's fold has one"),
             groups,

@@ -10,7 +10,7 @@ use super::stock::multiply_add;
 use crate::func::{Body, Function};
 use crate::graph::tree::Leaf;
 use crate::graph::{self, Graph, Node, Operand, Skeleton, Subruns, Way, Work};
-use crate::{Array, Func, Matrix, Source, View};
+use crate::{Array, Func, IntoSource, Matrix, Source, View};
 
 #[derive(Clone, Copy)]
 pub struct Weights<W> {
@@ -220,3 +220,26 @@ impl<T: Arithmetic, W: Source<1, Item = T>, const N: usize> Windows<T, N> for Se
         })
     }
 }
+
+/// Items that weights of the type `W` suit: only a `W`. As a trait, it can say what to write instead.
+#[diagnostic::on_unimplemented(
+    message = "these weights are `{W}`, but the items are `{Self}`",
+    note = "convert one side first, as in `x.map(f!(|v| v as {W}))`"
+)]
+pub trait Weighed<W> {
+    type Weights<S>;
+
+    fn weights<S>(weights: S) -> Self::Weights<S>;
+}
+
+impl<T> Weighed<T> for T {
+    type Weights<S> = S;
+
+    fn weights<S>(weights: S) -> S {
+        weights
+    }
+}
+
+/// The source that `W` becomes. If its items are not `T` it is no type, and rustc reports nothing more of the chain.
+pub type Alike<W, T, const N: usize> =
+    <T as Weighed<<W as IntoSource<N>>::Item>>::Weights<<W as IntoSource<N>>::Source>;

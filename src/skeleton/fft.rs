@@ -1,7 +1,7 @@
 //! The discrete Fourier transform.
 
 use num_complex::Complex;
-use skel_core::layout::Lines;
+use skel_core::layout::{Lines, RANK};
 use skel_core::transform::{Direction, Transform};
 use skel_core::{Element, Float, Result, error};
 
@@ -17,7 +17,7 @@ use crate::{Func, Source, f};
 pub struct Fft<S, T, const N: usize> {
     source: S,
     direction: Direction,
-    axis: usize,
+    axes: Axes<N>,
     is_scaled: bool,
     real: std::marker::PhantomData<T>,
 }
@@ -48,7 +48,7 @@ impl<S, T, const N: usize> Fft<S, T, N> {
         Self {
             source,
             direction,
-            axis: N.saturating_sub(1),
+            axes: Axes::LAST,
             is_scaled: direction == Direction::Inverse,
             real: std::marker::PhantomData,
         }
@@ -61,7 +61,47 @@ impl<S, T, const N: usize> Fft<S, T, N> {
 
     /// Transforms the lines along `axis`, and not along the last.
     pub fn along(self, axis: usize) -> Self {
-        Self { axis, ..self }
+        self.axes([axis])
+    }
+
+    /// Transforms along each of `axes`, as NumPy's `fftn` does. For `rfft`, the last of them is the one that is halved.
+    ///
+    /// ```
+    /// # use skel::prelude::*;
+    /// # let backend = Backend::auto()?;
+    /// let image = Matrix::from([[1.0_f32, 2.0], [3.0, 4.0]]);
+    /// let spectrum = image.rfft().axes([0, 1]).run(&backend)?;
+    /// assert_eq!(spectrum.read()?[0], Complex::new(10.0, 0.0));
+    /// assert_eq!(spectrum.irfft(2).axes([0, 1]).run(&backend)?.read()?, image.read()?);
+    /// # Ok::<(), skel::Error>(())
+    /// ```
+    pub fn axes<const K: usize>(self, axes: [usize; K]) -> Self {
+        Self { axes: Axes::new(axes), ..self }
+    }
+}
+
+/// The axes of a transform: the first `len` of `all`.
+#[derive(Clone, Copy)]
+pub(super) struct Axes<const N: usize> {
+    all: [usize; RANK],
+    len: usize,
+}
+
+impl<const N: usize> Axes<N> {
+    pub const LAST: Self = Self { all: [N.saturating_sub(1); RANK], len: 1 };
+
+    pub fn new<const K: usize>(axes: [usize; K]) -> Self {
+        const { assert!(0 < K && K <= RANK, "a transform takes 1 to 4 axes") };
+        Self { all: std::array::from_fn(|n| axes[n.min(K - 1)]), len: K }
+    }
+
+    /// The last, and the others.
+    pub fn split(&self) -> Result<(usize, &[usize])> {
+        let axes = &self.all[..self.len];
+        if (1..self.len).any(|n| axes[..n].contains(&axes[n])) {
+            return Err(error!(Shape, "a transform takes each axis once, and not {axes:?}"));
+        }
+        Ok((axes[self.len - 1], &axes[..self.len - 1]))
     }
 }
 
@@ -73,12 +113,19 @@ impl<S: Source<N, Item: Sample<T>>, T: Float, const N: usize> Source<N> for Fft<
     where
         Self: 'g,
     {
-        let items = self.source.operand::<SHARED>(graph)?;
-        let sums = transform(items, self.direction, self.axis, graph)?;
+        let (items, (last, others)) = (self.source.operand::<SHARED>(graph)?, self.axes.split()?);
+        let direction =
+            if self.direction == Direction::Real { Direction::Forward } else { self.direction };
+        let mut sums = transform(items, self.direction, last, graph)?;
+        for &axis in others {
+            sums = transform(sums, direction, axis, graph)?;
+        }
         if !self.is_scaled {
             return Ok(sums);
         }
-        sums.map(scaled(graph.shape(items)[self.axis])).operand::<false>(graph)
+        let shape = graph.shape(items);
+        let len = others.iter().fold(shape[last], |len, &axis| len.saturating_mul(shape[axis]));
+        sums.map(scaled(len)).operand::<false>(graph)
     }
 }
 

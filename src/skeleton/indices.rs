@@ -1,10 +1,10 @@
 //! Positions as items.
 
-use skel_core::Result;
+use skel_core::{Element, Result};
 
-use crate::Source;
 use crate::graph::tree::Positions;
 use crate::graph::{Graph, Node};
+use crate::{Source, f};
 
 /// A source whose item at each position of `shape` is that position. It takes no memory.
 ///
@@ -13,10 +13,31 @@ use crate::graph::{Graph, Node};
 /// # let backend = Backend::auto()?;
 /// let table = indices([2, 3]).map(f!(|[row, column]| 10 * row + column)).run(&backend)?;
 /// assert_eq!(table.read()?, [0, 1, 2, 10, 11, 12]);
+/// assert_eq!(indices(3).map(f!(|i| i * i)).run(&backend)?.read()?, [0, 1, 4]);
 /// # Ok::<(), skel::Error>(())
 /// ```
-pub fn indices<const N: usize>(shape: [usize; N]) -> impl Source<N, Item = [usize; N]> {
-    Indices(shape)
+pub fn indices<const N: usize, S: Shape<N>>(shape: S) -> impl Source<N, Item = S> {
+    shape.positions()
+}
+
+/// The length of each axis, or a vector's length by itself.
+#[diagnostic::on_unimplemented(
+    message = "a shape is an array of `usize`, such as `[rows, columns]`, or one `usize`"
+)]
+pub trait Shape<const N: usize>: Element {
+    fn positions(self) -> impl Source<N, Item = Self>;
+}
+
+impl<const N: usize> Shape<N> for [usize; N] {
+    fn positions(self) -> impl Source<N, Item = Self> {
+        Indices(self)
+    }
+}
+
+impl Shape<1> for usize {
+    fn positions(self) -> impl Source<1, Item = Self> {
+        Indices([self]).map(f!(|[index]| index))
+    }
 }
 
 #[derive(Clone, Copy)]

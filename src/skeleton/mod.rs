@@ -7,10 +7,13 @@ mod convolve;
 mod fft;
 mod filter;
 mod indices;
+mod inverse_real_fft;
 mod leaves;
 mod map;
 mod map_overlap;
 mod measured;
+mod operation;
+mod operators;
 mod overlap_save;
 mod pairs;
 mod partition;
@@ -33,19 +36,21 @@ mod viewed;
 mod zip;
 
 pub use box_mean::BoxMean;
-pub use convolve::{Separable, Weights};
+pub use convolve::{Alike, Separable, Weighed, Weights};
 pub use fft::Fft;
 pub use filter::Filter;
 pub use indices::{Enumerated, indices};
+pub use inverse_real_fft::InverseRealFft;
 pub use map::Map;
 pub use map_overlap::MapOverlap;
 pub use measured::{Measured, Total};
+pub use operation::Operation;
 pub use pairs::pairs;
 pub use partition::Partition;
 pub use product::{Matmul, TakesSides};
 pub use reduce::Reduce;
 pub use scan::{InPlace, Scan};
-pub use sort::{Sort, Sorted};
+pub use sort::{Comparison, Sort, Sorted};
 pub use statistic::Statistic;
 pub use stencil::Stencil;
 pub use sweep::Sweep;
@@ -57,11 +62,12 @@ pub use zip::{Zip, zip};
 skel_core::debug_by_name! {
     Fft<S, T; N>,
     Filter<S; N>,
+    InverseRealFft<S, T; N>,
     Map<S, F, U>,
     MapOverlap<S, T, W; N>,
     Measured<D, C, G, U; N>,
+    Operation<O, S, B, T>,
     Reduce<S, T, F; N>,
-    Sort<S, F; N>,
     Statistic<S, A, F, G, T; N>,
     Sweep<S, A, F, U; N>,
     Total<D, C, U; N>,

@@ -2,9 +2,9 @@
 
 use skel_core::Result;
 
-use crate::Source;
 use crate::graph::tree::Paired;
 use crate::graph::{Graph, Node};
+use crate::{IntoSource, Source};
 
 /// A matrix with `(rows[i], columns[j])` at `[i, j]`: SkePU's MapPairs.
 ///
@@ -19,11 +19,11 @@ use crate::graph::{Graph, Node};
 /// assert_eq!(nearest.read()?, [3, 2]);
 /// # Ok::<(), skel::Error>(())
 /// ```
-pub fn pairs<A: Source<1>, B: Source<1>>(
+pub fn pairs<A: IntoSource<1>, B: IntoSource<1>>(
     rows: A,
     columns: B,
 ) -> impl Source<2, Item = (A::Item, B::Item)> {
-    Pairs(rows, columns)
+    Pairs(rows.into_source(), columns.into_source())
 }
 
 #[derive(Clone, Copy)]

@@ -9,7 +9,7 @@ use super::map_overlap::{OnePass, Prepared, Take};
 use crate::func::{Body, Function};
 use crate::graph::tree::Leaf;
 use crate::graph::{self, Graph, Id, Node, Operand, Skeleton, Subruns, Way, Work};
-use crate::{Array, Func, MapOverlap, Source, View, f};
+use crate::{Array, Func, IntoSource, MapOverlap, Source, View, f};
 
 impl<S: Source<N, Item = T>, T: Element, W: OnePass<T, N>, const N: usize> MapOverlap<S, T, W, N> {
     /// Applies it so many times, each time to the results of the last. That gives the bits of a loop of runs, but
@@ -42,13 +42,13 @@ impl<S: Source<N, Item = T>, T: Element, W: OnePass<T, N>, const N: usize> MapOv
     /// assert_eq!(jacobi.run(&backend)?.read()?, [1.0, 2.0, 1.0]);
     /// # Ok::<(), skel::Error>(())
     /// ```
-    pub fn repeat_with<O: Source<N>>(
+    pub fn repeat_with<O: IntoSource<N>>(
         self,
         steps: usize,
         other: O,
         combine: impl Func<(W::Result, O::Item), T>,
     ) -> impl Source<N, Item = T> {
-        Repeat { step: self, steps, second: With(other, combine) }
+        Repeat { step: self, steps, second: With(other.into_source(), combine) }
     }
 }
 

@@ -10,7 +10,7 @@ use super::segmented::{Cuts, Flags, LineStarts, Uncut};
 use super::update::Change;
 use crate::graph::tree::{Leaf, Tree};
 use crate::graph::{Graph, Id, Node, Operand, Skeleton};
-use crate::{Backend, Func, Source, Target, Update};
+use crate::{Backend, Func, IntoSource, Source, Target, Update};
 
 /// A running fold of items of rank `N`. See [`Source::scan`] and [`Target::scan_in_place`].
 #[derive(Clone, Copy)]
@@ -69,12 +69,15 @@ impl<S, T, F, const N: usize, C: Cuts<N>> Scan<S, T, F, N, C> {
     /// assert_eq!(x.scan(0, f!(|a, b| a + b)).segmented(&flags).run(&backend)?.read()?, [1, 3, 3, 7]);
     /// # Ok::<(), skel::Error>(())
     /// ```
-    pub fn segmented<G: Source<N, Item = bool>>(self, flags: G) -> Scan<S, T, F, N, Flags<G>>
+    pub fn segmented<G: IntoSource<N, Item = bool>>(
+        self,
+        flags: G,
+    ) -> Scan<S, T, F, N, Flags<G::Source>>
     where
         C: Cuts<N, Along = LineStarts>,
     {
         let Self { source, reducer, order, axis, .. } = self;
-        Scan { source, reducer, order, axis, cuts: Flags(flags) }
+        Scan { source, reducer, order, axis, cuts: Flags(flags.into_source()) }
     }
 }
 

@@ -4,7 +4,7 @@ use skel_core::{Element, Integer, Number, Result, error};
 
 use crate::graph::tree::Leaf;
 use crate::graph::{Graph, Node, Skeleton};
-use crate::{Func, Reduce, Source, f};
+use crate::{Func, IntoSource, Reduce, Source, f};
 
 impl<S: Source<1, Item = T>, T: Element, F: Func<(T, T), T>> Reduce<S, T, F, 1> {
     /// Folds the items between each two neighbouring `offsets`, as the rows of a CSR matrix lie.
@@ -21,9 +21,9 @@ impl<S: Source<1, Item = T>, T: Element, F: Func<(T, T), T>> Reduce<S, T, F, 1> 
     /// ```
     pub fn segments<I: Integer>(
         self,
-        offsets: impl Source<1, Item = I>,
+        offsets: impl IntoSource<1, Item = I>,
     ) -> impl Source<1, Item = T> {
-        Segments(self, offsets.map(f!(|offset| usize::of(offset))))
+        Segments(self, offsets.into_source().map(f!(|offset| usize::of(offset))))
     }
 }
 

@@ -1,5 +1,9 @@
 //! A stable merge sort, which goes back and forth between its target and one spare.
 
+use std::cmp::Ordering;
+use std::fmt;
+use std::marker::PhantomData;
+
 use skel_core::layout::Lines;
 use skel_core::{Element, Result};
 
@@ -8,20 +12,41 @@ use crate::array::Geometry;
 use crate::func::{Body, Function};
 use crate::graph::tree::{Leaf, Tree};
 use crate::graph::{Graph, Id, Node, Operand, Skeleton};
-use crate::{Func, Source};
+use crate::{Func, Source, f};
 
 /// The items of rank `N` in the order of a comparison. See [`Source::sort_by`].
 #[derive(Clone, Copy)]
 #[must_use = "a skeleton does nothing until it is run"]
-pub struct Sort<S, F, const N: usize> {
+pub struct Sort<S, F, const N: usize, C = bool> {
     source: S,
-    less: F,
+    compare: F,
     axis: Option<usize>,
+    answer: PhantomData<C>,
 }
 
-impl<S, F, const N: usize> Sort<S, F, N> {
-    pub(crate) fn new(source: S, less: F) -> Self {
-        Self { source, less, axis: None }
+/// What a comparison gives: whether its first argument comes before its second, or an `Ordering`.
+#[diagnostic::on_unimplemented(
+    message = "a comparison gives `bool` or `Ordering`, and not `{Self}`"
+)]
+pub trait Comparison: Element {
+    fn less<T: Element>(compare: impl Func<(T, T), Self>) -> impl Func<(T, T), bool>;
+}
+
+impl Comparison for bool {
+    fn less<T: Element>(compare: impl Func<(T, T), Self>) -> impl Func<(T, T), bool> {
+        compare
+    }
+}
+
+impl Comparison for Ordering {
+    fn less<T: Element>(compare: impl Func<(T, T), Self>) -> impl Func<(T, T), bool> {
+        f!(|a: T, b: T| compare.call((a, b)).is_lt())
+    }
+}
+
+impl<S, F, const N: usize, C> Sort<S, F, N, C> {
+    pub(crate) fn new(source: S, compare: F) -> Self {
+        Self { source, compare, axis: None, answer: PhantomData }
     }
 
     /// Sorts each line along `axis` by itself.
@@ -40,7 +65,9 @@ impl<S, F, const N: usize> Sort<S, F, N> {
     }
 }
 
-impl<S: Source<N>, F: Func<(S::Item, S::Item), bool>, const N: usize> Source<N> for Sort<S, F, N> {
+impl<S: Source<N>, F: Func<(S::Item, S::Item), C>, const N: usize, C: Comparison> Source<N>
+    for Sort<S, F, N, C>
+{
     type Item = S::Item;
     type Tree = Leaf<S::Item>;
 
@@ -48,32 +75,32 @@ impl<S: Source<N>, F: Func<(S::Item, S::Item), bool>, const N: usize> Source<N> 
     where
         Self: 'g,
     {
-        let items = self.source.operand::<SHARED>(graph)?;
+        let (items, less) = (self.source.operand::<SHARED>(graph)?, C::less(self.compare));
         let lines = Lines::of(&graph.shape(items), self.axis)?;
         let Some(axis) = self.axis.filter(|_| lines.inner > 1) else {
-            return sort_rows(items, lines, &self.less, graph);
+            return sort_rows(items, lines, &less, graph);
         };
         // Merges pass over the lines many times, so it pays to lay them out as rows.
         let mut axes = std::array::from_fn(|n| n);
         axes.swap(axis, N - 1);
         let swapped = move |it: Geometry<N>| it.permute(axes);
         let rows = Lines { outer: lines.count(), inner: 1, ..lines };
-        let sorted = sort_rows(graph.view(items, &swapped)?, rows, &self.less, graph)?;
+        let sorted = sort_rows(graph.view(items, &swapped)?, rows, &less, graph)?;
         graph.view(sorted, &swapped)
     }
 }
 
 #[derive(Clone, Copy)]
-pub struct Sorted<F>(pub(crate) F);
+pub struct Sorted<F, C>(pub(crate) F, pub(crate) PhantomData<C>);
 
-impl<T: Element, F: Func<(T, T), bool>, const N: usize> Change<T, N> for Sorted<F> {
+impl<T: Element, F: Func<(T, T), C>, C: Comparison, const N: usize> Change<T, N> for Sorted<F, C> {
     fn lower<'g, R: Tree<Item = T> + 'g>(
         &'g self,
         target: Node<R, N>,
         graph: &mut Graph<'g>,
     ) -> Result<Id> {
         let items = graph.operand(target);
-        Ok(sort_rows(items, Lines::whole(graph[items.id].len()), &self.0, graph)?.id)
+        Ok(sort_rows(items, Lines::whole(graph[items.id].len()), &C::less(self.0), graph)?.id)
     }
 }
 
@@ -98,4 +125,10 @@ fn sort_rows<'g, T: Element, const N: usize>(
             )
         },
     )
+}
+
+impl<S, F, const N: usize, C> fmt::Debug for Sort<S, F, N, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sort").finish_non_exhaustive()
+    }
 }

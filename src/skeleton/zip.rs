@@ -1,17 +1,17 @@
 //! Several sources as one.
 
-use skel_core::Result;
+use skel_core::{Result, for_each_tuple};
 
 use super::product::TakesSides;
 use crate::graph::{Graph, Node};
-use crate::{Source, f};
+use crate::{IntoSource, Source, f};
 
 /// Sources of one shape, whose items come as tuples. See [`zip`].
 #[derive(Clone, Copy)]
 #[must_use = "a skeleton does nothing until it is run"]
 pub struct Zip<Sources>(Sources);
 
-/// Joins a tuple of up to six sources of one shape.
+/// Joins a tuple of up to twelve sources of one shape.
 ///
 /// ```
 /// # use skel::prelude::*;
@@ -21,12 +21,36 @@ pub struct Zip<Sources>(Sources);
 /// assert_eq!(y.read()?, [6, 12]);
 /// # Ok::<(), skel::Error>(())
 /// ```
-pub fn zip<Sources>(sources: Sources) -> Zip<Sources> {
-    Zip(sources)
+pub fn zip<S: IntoSources<N>, const N: usize>(sources: S) -> Zip<S::Sources> {
+    Zip(sources.into_sources())
 }
 
-macro_rules! tuples {
-    ($(($($n:tt $S:ident)*) { $($more:item)* })*) => {$(
+/// A tuple of [`IntoSource`]s.
+#[diagnostic::on_unimplemented(message = "`zip` takes a tuple of up to twelve sources of one rank")]
+pub trait IntoSources<const N: usize> {
+    type Sources;
+
+    fn into_sources(self) -> Self::Sources;
+}
+
+macro_rules! tuple {
+    (0 A 1 B) => {
+        tuple! {
+            [0 A 1 B]
+            fn give_sides<'g, V: TakesSides<'g, Self::Item, N>>(&self, taker: V) -> Option<V::Output> where Self: 'g {
+                taker.take(self.0, f!(|a: A::Item, b: B::Item| (a, b)))
+            }
+        }
+    };
+    ([$($n:tt $S:ident)*] $($more:item)*) => {
+        impl<$($S: IntoSource<N>,)* const N: usize> IntoSources<N> for ($($S,)*) {
+            type Sources = ($($S::Source,)*);
+
+            fn into_sources(self) -> Self::Sources {
+                ($(self.$n.into_source(),)*)
+            }
+        }
+
         impl<$($S: Source<N>,)* const N: usize> Source<N> for Zip<($($S,)*)> {
             type Item = ($($S::Item,)*);
             type Tree = ($($S::Tree,)*);
@@ -43,16 +67,7 @@ macro_rules! tuples {
 
             $($more)*
         }
-    )*};
+    };
+    ($($fields:tt)*) => { tuple!([$($fields)*]); };
 }
-tuples! {
-    (0 A 1 B) {
-        fn give_sides<'g, V: TakesSides<'g, Self::Item, N>>(&self, taker: V) -> Option<V::Output> where Self: 'g {
-            taker.take(self.0, f!(|a: A::Item, b: B::Item| (a, b)))
-        }
-    }
-    (0 A 1 B 2 C) {}
-    (0 A 1 B 2 C 3 D) {}
-    (0 A 1 B 2 C 3 D 4 E) {}
-    (0 A 1 B 2 C 3 D 4 E 5 F) {}
-}
+for_each_tuple!(tuple);

@@ -2,10 +2,12 @@
 //! macro, in a file of its own.
 
 mod folds;
+mod into_source;
 mod orderings;
 mod products;
 mod recurrences;
 mod transforms;
+mod unzip;
 mod views;
 mod windows;
 
@@ -14,24 +16,26 @@ use std::ops::RangeBounds;
 use skel_core::transform::Direction;
 use skel_core::{Arithmetic, Edge, Element, Float, Number, Result, Summable, Value};
 
-use crate::array::{Above, Below, Rank, assert_storable};
+use crate::array::{Above, Below, Ranges, Rank, assert_storable};
 use crate::graph::tree::Tree;
 use crate::graph::{Arena, Graph, Id, Node, Operand, Request, Subruns};
 use crate::run::{self, Effect, Run};
 use crate::skeleton::statistic::{self, Moments, statistic};
 use crate::skeleton::{
-    BoxMean, Enumerated, Filter, Matmul, Partition, Reshaped, Separable, Sort, Stencil, TakesSides,
-    Weights, stock, viewed,
+    Alike, BoxMean, Comparison, Enumerated, Filter, Matmul, Partition, Reshaped, Separable, Sort,
+    Stencil, TakesSides, Weighed, Weights, stock, viewed,
 };
 use crate::{
-    Array, Backend, Complex, Fft, Func, Map, MapOverlap, Reduce, Scan, Statistic, Sweep, Target,
-    Window, Zip, f,
+    Array, Backend, Complex, Fft, Func, InverseRealFft, Map, MapOverlap, Reduce, Scan, Statistic,
+    Sweep, Target, Window, Zip, f,
 };
 use folds::{extremum, folds, stock};
+pub use into_source::IntoSource;
 use orderings::orderings;
 use products::products;
 use recurrences::recurrences;
 use transforms::transforms;
+use unzip::Unzip;
 use views::views;
 use windows::windows;
 
@@ -117,21 +121,18 @@ pub trait Source<const N: usize>: Copy + Send + Sync {
         .map(drop)
     }
 
-    /// Computes pairs into two new arrays.
+    /// Computes tuples into a new array for each field, of which there may be twelve.
     ///
     /// # Errors
     /// As [`run`](Self::run).
-    fn unzip<A: Element, B: Element>(self, backend: &Backend) -> Result<(Array<A, N>, Array<B, N>)>
+    fn unzip(self, backend: &Backend) -> Result<<Self::Item as Unzip<N>>::Arrays>
     where
-        Self: Source<N, Item = (A, B)>,
+        Self::Item: Unzip<N>,
     {
-        const { (assert_storable::<A>(), assert_storable::<B>()) };
-        let (mut first, mut second) = (Array::unwritten(), Array::unwritten());
-        let targets = &mut [first.as_new_target(), second.as_new_target()];
-        let shape = Run { request: &Whole(&self), targets, rank: N, effect: Effect::Create }
-            .on(backend)?
-            .shape;
-        Ok((first.written(shape), second.written(shape)))
+        Self::Item::arrays(|targets| {
+            let request = &Whole(&self);
+            Ok(Run { request, targets, rank: N, effect: Effect::Create }.on(backend)?.shape)
+        })
     }
 
     /// Applies `function` to each item.
@@ -148,7 +149,7 @@ pub trait Source<const N: usize>: Copy + Send + Sync {
     }
 
     /// Pairs its items with those of another source of the same shape. See also [`zip`](crate::zip).
-    fn zip<S: Source<N>>(self, other: S) -> Zip<(Self, S)> {
+    fn zip<S: IntoSource<N>>(self, other: S) -> Zip<(Self, S::Source)> {
         crate::zip((self, other))
     }
 

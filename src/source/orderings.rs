@@ -48,9 +48,9 @@ macro_rules! orderings {
         /// assert_eq!(sorted.read()?, [(1, 1), (2, 0), (2, 2)]);
         /// # Ok::<(), skel::Error>(())
         /// ```
-        fn sort_by<F>(self, less: F) -> Sort<Self, F, N>
+        fn sort_by<F, C: Comparison>(self, less: F) -> Sort<Self, F, N, C>
         where
-            F: Func<(Self::Item, Self::Item), bool>,
+            F: Func<(Self::Item, Self::Item), C>,
         {
             Sort::new(self, less)
         }

@@ -17,12 +17,12 @@ macro_rules! products {
         /// ```
         fn matmul(
             self,
-            other: impl Source<N, Item = Self::Item>,
+            other: impl IntoSource<N, Item = Self::Item>,
         ) -> impl Source<N, Item = Self::Item>
         where
             Self::Item: Arithmetic,
         {
-            Matmul(self, other)
+            Matmul(self, other.into_source())
         }
     };
 }

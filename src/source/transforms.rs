@@ -34,6 +34,15 @@ macro_rules! transforms {
         {
             Fft::new(self, Direction::Real)
         }
+
+        /// The inverse of [`rfft`](Self::rfft): lines of `len` reals, from their `len / 2 + 1` bins. As in NumPy, it
+        /// ignores the imaginary parts that no reals could give.
+        fn irfft<T: Float>(self, len: usize) -> InverseRealFft<Self, T, N>
+        where
+            Self: Source<N, Item = Complex<T>>,
+        {
+            InverseRealFft::new(self, len)
+        }
     };
 }
 pub(super) use transforms;

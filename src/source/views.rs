@@ -2,7 +2,7 @@
 
 macro_rules! views {
     () => {
-        /// The items within a range on each axis.
+        /// The items within a range on each axis: `[1..3, 0..2]`, or for ranges of several kinds `(1.., ..)`.
         ///
         /// Like every view, it moves nothing. As a rule, maps before it are computed only for the items
         /// that it shows. One that could fault is computed whole, so that the fault is not lost.
@@ -14,8 +14,8 @@ macro_rules! views {
         /// assert_eq!(squares.slice([1..3, 0..2]).transpose().run(&backend)?.read()?, [9, 36, 16, 49]);
         /// # Ok::<(), skel::Error>(())
         /// ```
-        fn slice(self, ranges: [impl RangeBounds<usize>; N]) -> impl Source<N, Item = Self::Item> {
-            let ranges = ranges.map(|it| (it.start_bound().cloned(), it.end_bound().cloned()));
+        fn slice(self, ranges: impl Ranges<N>) -> impl Source<N, Item = Self::Item> {
+            let ranges = ranges.bounds();
             viewed(self, move |it| it.slice(ranges))
         }
 
@@ -25,7 +25,7 @@ macro_rules! views {
             axis: usize,
             range: impl RangeBounds<usize>,
         ) -> impl Source<N, Item = Self::Item> {
-            let range = (range.start_bound().cloned(), range.end_bound().cloned());
+            let range = crate::array::bounds(range);
             viewed::<_, _, N, N>(self, move |it| it.slice_axis(axis, range))
         }
 

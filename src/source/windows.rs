@@ -62,12 +62,16 @@ macro_rules! windows {
             self,
             filter: W,
             edge: impl Into<[Edge<Self::Item>; N]>,
-        ) -> MapOverlap<Self, Self::Item, Weights<W>, N>
+        ) -> MapOverlap<Self, Self::Item, Weights<Alike<W, Self::Item, N>>, N>
         where
-            Self::Item: Arithmetic,
-            W: Source<N, Item = Self::Item>,
+            Self::Item: Arithmetic + Weighed<W::Item>,
+            W: IntoSource<N>,
         {
-            MapOverlap::new(self, Weights { weights: filter, flips: true }, edge.into())
+            MapOverlap::new(
+                self,
+                Weights { weights: Self::Item::weights(filter.into_source()), flips: true },
+                edge.into(),
+            )
         }
 
         /// As [`convolve`](Self::convolve), without flipping the filter.
@@ -75,12 +79,16 @@ macro_rules! windows {
             self,
             filter: W,
             edge: impl Into<[Edge<Self::Item>; N]>,
-        ) -> MapOverlap<Self, Self::Item, Weights<W>, N>
+        ) -> MapOverlap<Self, Self::Item, Weights<Alike<W, Self::Item, N>>, N>
         where
-            Self::Item: Arithmetic,
-            W: Source<N, Item = Self::Item>,
+            Self::Item: Arithmetic + Weighed<W::Item>,
+            W: IntoSource<N>,
         {
-            MapOverlap::new(self, Weights { weights: filter, flips: false }, edge.into())
+            MapOverlap::new(
+                self,
+                Weights { weights: Self::Item::weights(filter.into_source()), flips: false },
+                edge.into(),
+            )
         }
 
         /// Convolves along each axis in turn, with a filter for each, as SciPy's `convolve1d` does.

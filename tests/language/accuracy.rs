@@ -72,6 +72,10 @@ functions! {
     atan2(y) 6.0 pxfm::f_atan2,
     log(y) 13.0 logarithm,
     powf(y) 16.0 pxfm::f_pow,
+    erf() 16.0 pxfm::f_erf,
+    erfc() 16.0 pxfm::f_erfc,
+    gamma() 16.0 pxfm::f_tgamma,
+    ln_gamma() 16.0 pxfm::f_lgamma,
 }
 
 /// Alone of the references, it rounds three times.

@@ -2,6 +2,7 @@
 
 use skel::prelude::*;
 
+use crate::compare::same;
 use crate::support::backends;
 
 #[test]
@@ -79,5 +80,41 @@ fn arrays_of_any_rank_come_with_their_shapes() {
             [291, 295].map(|it| (it, [2, 3, 4], 24, false)),
             "{backend}"
         );
+    }
+}
+
+#[test]
+fn an_index_is_any_integer_and_a_literal_is_a_usize() {
+    let (table, m) = (Vector::from(vec![10, 20, 30]), Matrix::from([[1, 2], [3, 4]]));
+    let function = f!(|n: u8| {
+        let literal = 1;
+        let picks =
+            [table[n], table[n as isize], table[n as i64], m[[n, 1]], m[n][literal], [5, 6][n]];
+        (picks, [0_u16, 2].iter().map(|at| table[at]).sum::<i32>(), literal << 40)
+    });
+    same(&[1], function, |_| ([20, 20, 20, 4, 4, 6], 40, 1_usize << 40));
+}
+
+#[derive(Clone, Copy, Element)]
+struct Fit<T> {
+    count: u8,
+    line: (T, Complex<T>),
+}
+
+#[test]
+fn a_scalar_gives_its_fields_without_a_download() {
+    let x = Vector::from(vec![1.0_f32, 4.0, 2.0]);
+    for backend in backends() {
+        let best = x.argmax().run(&backend).unwrap();
+        let fit = best.map(f!(|(v, _)| Fit { count: 3, line: (v, Complex::new(0.5, -v)) }));
+        let fits = (fit.run(&backend).unwrap(), 100.0);
+        let before = backend.counters();
+        let y = x.map(f!(|v| v / best.0
+            + best.1[0] as f32
+            + fits.0.line.1.im * f32::from(fits.0.count)
+            + fits.1));
+        let y = y.run(&backend).unwrap();
+        assert_eq!((backend.counters() - before).downloads, 0, "{backend}");
+        assert_eq!(y.read().unwrap(), [89.25, 90.0, 89.5], "{backend}");
     }
 }

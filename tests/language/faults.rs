@@ -123,3 +123,52 @@ fn third(items: [u8; 2]) -> u8 {
 fn outside_a_skeleton_a_fault_is_a_panic() {
     third([1, 2]);
 }
+
+#[test]
+fn a_fault_names_its_line_and_its_message() {
+    let (table, m) = (Vector::from(vec![1, 2, 3]), Matrix::from([[1, 2]]));
+    let first_line = line!() + 3;
+    let function = f!(|(case, minus): (usize, i8)| {
+        match case {
+            0 => table[minus],
+            1 => table[minus as usize..].len() as i32,
+            2 => table[..4].len() as i32,
+            3 => m[-minus].iter().sum(),
+            4 => 1 / (i32::from(minus) + 1),
+            5 => i32::from(minus).clamp(1, 0),
+            6 => table.iter().step_by(minus as usize + 1).sum(),
+            7 => table.iter().copied().find(|&v| v > 3).unwrap(),
+            8 => table.get(3).copied().expect("a fourth item"),
+            9 => unreachable!("the \"ninth\" case */ {minus}"),
+            10 => *table.iter().max_by_key(|&&v| table[v]).unwrap_or(&0),
+            _ => {
+                assert!(minus > 0 || case > 11);
+                assert_ne!(case, 12, "not twelve");
+                0
+            }
+        }
+    });
+    let faults = [
+        (0, "index -1 is out of range for a length of 3"),
+        (1, "a slice starts at -1, past its end at 3"),
+        (2, "a slice ends at 4, past a length of 3"),
+        (3, "index 1 is out of range for a length of 1"),
+        (4, "integer division by zero in a user function"),
+        (5, "`clamp` got a minimum above its maximum, or a NaN"),
+        (6, "`step_by` got a step of zero"),
+        (7, "`unwrap` got no value in a user function"),
+        (8, "a fourth item"),
+        (9, "entered unreachable code: the \"ninth\" case */ {minus}"),
+        (10, "index 3 is out of range for a length of 3"),
+        (12, "assertion failed: assert!(minus > 0 || case > 11)"),
+        (13, "not twelve"),
+    ];
+    for backend in backends() {
+        let run = |case| Vector::from(vec![(case, -1)]).map(function).run(&backend)?.into_vec();
+        for (case, (line, message)) in faults.into_iter().enumerate() {
+            let expected = format!("{message}, at {}:{}", file!(), first_line + line);
+            assert_eq!(run(case).unwrap_err().to_string(), expected, "{backend}");
+        }
+        assert_eq!(run(faults.len()).unwrap(), [0], "{backend}");
+    }
+}

@@ -3,6 +3,7 @@
 use skel::prelude::*;
 
 use crate::compare::{identical, square};
+use crate::support::backends;
 use crate::support::{doubles, seeded};
 
 /// How far std's own functions may be from the truth, in units in the last place.
@@ -134,4 +135,32 @@ fn functions_take_constants_that_no_integer_holds() {
         one * f64::INFINITY.round_ties_even(),
         one * 1e300_f64.round_ties_even(),
     ]);
+}
+
+#[test]
+fn complex_division_and_exp_overflow_only_if_the_result_does() {
+    let parts = [0.0, 1e-42, -3e-30, 2e-19, 1.0, -7e18, 5e25, 3e38_f32];
+    let numbers: Vec<_> =
+        square(&parts).into_iter().map(|(re, im)| Complex::new(re, im)).skip(1).collect();
+    let (pairs, wide) =
+        (square(&numbers), |z: Complex<f32>| Complex::new(f64::from(z.re), f64::from(z.im)));
+    let grown = |z: Complex<f32>| Complex::new(88.9 + z.re.abs().min(0.1), 0.8);
+    let function = f!(|(a, b): (Complex<f32>, Complex<f32>)| {
+        [a / b, a.re / b, b.inv(), Complex::new(88.9 + a.re.abs().min(0.1), 0.8).exp()]
+    });
+    for backend in backends() {
+        let results = View::from(&pairs).map(function).run(&backend).unwrap().into_vec().unwrap();
+        for (&(a, b), results) in pairs.iter().zip(results) {
+            let truths =
+                [wide(a) / wide(b), wide(a).re / wide(b), wide(b).inv(), wide(grown(a)).exp()];
+            for (got, truth) in results.into_iter().zip(truths) {
+                let fits = truth.re.abs().max(truth.im.abs()) < 3.3e38;
+                let is_close = (wide(got) - truth).norm() <= 1e-6 * truth.norm() + 3e-45;
+                assert!(
+                    is_close || !fits,
+                    "{backend}: {got:e} is not {truth:e}, for {a:e} and {b:e}"
+                );
+            }
+        }
+    }
 }

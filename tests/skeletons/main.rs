@@ -37,6 +37,7 @@ mod repeatability;
 mod reproducible;
 mod scan;
 mod small;
+mod spellings;
 mod start;
 mod statistics;
 mod stencil;

@@ -36,8 +36,28 @@ pub trait Arguments {
     fn params() -> Sym<Self::Native<'static>>;
 }
 
+/// Arguments for a function that `f!` has by its name.
+pub trait Spread<F, Out> {
+    /// Calls `function` with them.
+    fn call(self, function: F) -> Out;
+}
+
 macro_rules! arguments {
-    ($($A:ident)*) => {
+    ($($n:tt $A:ident)*) => {
+        impl<$($A,)* F: FnOnce($($A),*) -> Out, Out> Spread<F, Out> for ($($A,)*) {
+            #[inline(always)]
+            fn call(self, function: F) -> Out {
+                function($(self.$n),*)
+            }
+        }
+
+        impl<$($A: Value),*> Sym<($($A,)*)> {
+            /// Each of these arguments, as a staged twin takes them.
+            pub fn spread(self) -> ($(Sym<$A>,)*) {
+                ($(Sym::at(self.handle().nth($n)),)*)
+            }
+        }
+
         impl<$($A: Argument),*> Arguments for ($($A,)*) {
             type Native<'w> = ($($A::Native<'w>,)*);
             const TYPES: &[Type] = &[$(<$A::Native<'static>>::TYPE),*];
@@ -48,6 +68,6 @@ macro_rules! arguments {
         }
     };
 }
-arguments!(A);
-arguments!(A B);
-arguments!(A B C);
+arguments!(0 A);
+arguments!(0 A 1 B);
+arguments!(0 A 1 B 2 C);

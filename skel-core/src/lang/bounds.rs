@@ -9,7 +9,7 @@ macro_rules! checks {
         $(#[$doc])*
         #[inline(always)]
         pub fn $name(place: usize, len: usize) -> usize {
-            check(Cause::$cause, place, len)
+            check(Cause::$cause.into(), place, len)
         }
 
         #[doc(hidden)]
@@ -19,7 +19,7 @@ macro_rules! checks {
         impl $name {
             /// The staged twin.
             pub fn staged((place, len): (Sym<usize>, Sym<usize>)) -> Sym<usize> {
-                staged_check(Cause::$cause, place, len)
+                staged_check(Cause::$cause.into(), place.into(), len.into()).sym()
             }
         }
     )*};

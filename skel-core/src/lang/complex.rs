@@ -1,10 +1,13 @@
-//! `Complex`. Arithmetic rounds step for step as `num-complex` does, so backends agree to the bit.
+//! `Complex`. Arithmetic rounds step for step as `num-complex` does, so backends agree to the bit. A division does so
+//! too, unless that overflows or vanishes on the way.
 
 use num_complex::Complex;
-use skel_macros::library;
+use skel_macros::{func, library};
 
 use super::number::power;
+use super::operators::Div;
 use crate::Float;
+use crate::stage::Sym;
 
 macro_rules! operators {
     ($(impl$(<$T:ident>)? $Trait:ident for ($a:ident: $A:ty, $b:ident: $B:ty) -> $Out:ty: $method:ident $body:block)*) => {$(
@@ -28,9 +31,6 @@ operators! {
     impl<T> Mul for (a: Complex<T>, b: Complex<T>) -> Self: mul {
         Complex::new(a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re)
     }
-    impl<T> Div for (a: Complex<T>, b: Complex<T>) -> Self: div {
-        Complex::new(a.re * b.re + a.im * b.im, a.im * b.re - a.re * b.im) / b.norm_sqr()
-    }
     impl<T> Add for (a: Complex<T>, b: T) -> Self: add { Complex::new(a.re + b, a.im) }
     impl<T> Sub for (a: Complex<T>, b: T) -> Self: sub { Complex::new(a.re - b, a.im) }
     impl<T> Mul for (a: Complex<T>, b: T) -> Self: mul { Complex::new(a.re * b, a.im * b) }
@@ -42,12 +42,69 @@ macro_rules! real_on_the_left {
         impl Add for (a: $T, b: Complex<$T>) -> Complex<$T>: add { b + a }
         impl Sub for (a: $T, b: Complex<$T>) -> Complex<$T>: sub { Complex::new(a - b.re, 0.0 - b.im) }
         impl Mul for (a: $T, b: Complex<$T>) -> Complex<$T>: mul { b * a }
-        impl Div for (a: $T, b: Complex<$T>) -> Complex<$T>: div {
-            Complex::new(a * b.re / b.norm_sqr(), 0.0 - a * b.im / b.norm_sqr())
-        }
     })*};
 }
 real_on_the_left!(f32 f64);
+
+/// A power of two that brings the parts of `z` to where their products neither overflow nor vanish.
+#[func]
+fn moderation<T: Float>(z: Complex<T>) -> T {
+    // Its cube is about the greatest float.
+    let limit =
+        T::of(const { f64::from_bits((1023 + if size_of::<T>() == 4 { 43 } else { 341 }) << 52) });
+    let larger = z.re.abs().max(z.im.abs());
+    let unless_huge = if larger < limit.recip() { limit * limit } else { T::one() };
+    if larger > limit { (limit * limit).recip() } else { unless_huge }
+}
+
+/// `a / b`, where `numerator` multiplies by a conjugate.
+#[func]
+fn quotient<T: Float>(
+    a: Complex<T>,
+    b: Complex<T>,
+    numerator: impl Fn(Complex<T>, Complex<T>) -> Complex<T>,
+) -> Complex<T> {
+    let (above, below) = (numerator(a, b), b.norm_sqr());
+    let is_whole = (above.re.abs() + above.im.abs()).is_normal() | (a == Complex::from(T::zero()));
+    if is_whole & below.is_normal() {
+        return above / below;
+    }
+    let (of_a, of_b) = (moderation(a), moderation(b));
+    let moderate = numerator(a * of_a, b * of_b) / (b * of_b).norm_sqr();
+    // The ratio of the two may not be a float.
+    if of_a == of_b { moderate } else { moderate * of_b * of_a.recip() }
+}
+
+#[func]
+fn of_complex<T: Float>(a: Complex<T>, b: Complex<T>) -> Complex<T> {
+    quotient(a, b, |a, b| Complex::new(a.re * b.re + a.im * b.im, a.im * b.re - a.re * b.im))
+}
+
+#[func]
+fn of_real<T: Float>(a: T, b: Complex<T>) -> Complex<T> {
+    let conjugate = quotient(Complex::from(a), b, |a, b| b * a.re);
+    Complex::new(conjugate.re, T::zero() - conjugate.im)
+}
+
+macro_rules! divisions {
+    ($(impl$(<$T:ident>)? for ($A:ty, $B:ty): $function:ident;)*) => {$(
+        impl$(<$T: Float>)? Div<$B> for $A {
+            #[inline(always)]
+            fn __native_div(a: Self, b: $B) -> $B {
+                $function(a, b)
+            }
+
+            fn __staged_div(a: Sym<Self>, b: Sym<$B>) -> Sym<$B> {
+                $function::staged((a, b))
+            }
+        }
+    )*};
+}
+divisions! {
+    impl<T> for (Complex<T>, Complex<T>): of_complex;
+    impl for (f32, Complex<f32>): of_real;
+    impl for (f64, Complex<f64>): of_real;
+}
 
 #[library]
 impl<T: Float> Neg for Complex<T> {
@@ -111,16 +168,19 @@ impl<T: Float> ComplexMethods<T> for Complex<T> {
     }
 
     fn inv(&self) -> Self {
-        self.conj() / self.norm_sqr()
+        quotient(Complex::from(T::one()), *self, |one, z| z.conj() * one.re)
     }
 
     fn exp(self) -> Self {
-        let grown = self.re.exp();
+        // A sine or a cosine may bring back into range what overflows by itself.
+        let is_huge = self.re > T::of(const { if size_of::<T>() == 4 { 88.0 } else { 709.0 } });
+        let grown = if is_huge { self.re * T::of(0.5) } else { self.re }.exp();
+        let again = if is_huge { grown } else { T::one() };
         // On the real axis, an infinite result must not meet the sine's zero.
         if self.im == T::zero() {
-            Complex::new(grown, self.im)
+            Complex::new(grown * again, self.im)
         } else {
-            Complex::cis(self.im) * grown
+            Complex::cis(self.im) * grown * again
         }
     }
 

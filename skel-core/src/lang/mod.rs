@@ -10,30 +10,41 @@ mod captured;
 mod checked;
 mod complex;
 mod convert;
+mod equality;
 pub mod exact;
 mod float;
 mod half;
 mod index;
 mod integer;
+mod iterator;
 mod mixed;
 mod number;
 pub mod operators;
 mod option;
 mod ordering;
 mod overflow;
+pub mod panics;
+pub mod range;
+mod search;
+mod slice;
+mod sort;
+pub mod standard;
 mod steps;
 pub mod unmarked;
 mod window;
 
-pub use arguments::{Argument, Arguments};
+pub use arguments::{Argument, Arguments, Spread};
 pub use captured::Captured;
+pub use equality::Equal;
 pub use index::{Checked, index, nth};
-pub use option::{is_some, none, some, unwrapped};
+pub use iterator::each;
+pub use slice::{Sequence, Slice, Sliced, as_slice, slice};
 pub use steps::Steps;
 pub use window::Window;
 
+pub use crate::enums::Enum;
 pub use crate::stage::*;
-pub use crate::{Element, Value, record, ty};
+pub use crate::{Element, Value, enumeration, record, ty};
 
 /// The traits that carry the twins of methods on foreign types.
 pub mod methods {
@@ -42,13 +53,21 @@ pub mod methods {
     pub use super::complex::ComplexMethods as _;
     pub use super::float::{FloatBits as _, FloatMethods as _};
     pub use super::half::{BrainMethods as _, HalfMethods as _};
-    pub use super::index::ArrayMethods as _;
+    pub use super::index::{CaptureIndex as _, Converted as _, OtherIndex as _};
     pub use super::integer::IntegerMethods as _;
+    pub use super::iterator::{Adaptors as _, Consumers as _, NativeIterator as _, Sources as _};
     pub use super::mixed::MixedMethods as _;
     pub use super::number::{ArithmeticMethods as _, BoolMethods as _, NumberMethods as _};
-    pub use super::option::OptionMethods as _;
-    pub use super::ordering::{FloatOrder as _, IntegerOrder as _, OrderingMethods as _};
+    pub use super::option::{NativeUnwrap as _, OptionMethods as _, ResultMethods as _};
+    pub use super::ordering::{
+        FloatOrder as _, OrderingMethods as _, PartialOrder as _, TotalOrder as _,
+    };
     pub use super::overflow::OverflowMethods as _;
+    pub use super::search::SearchMethods as _;
+    pub use super::slice::{
+        ArrayMethods as _, NativeSwap as _, SliceLength as _, SliceMethods as _,
+    };
+    pub use super::sort::{NativeArraySort as _, NativeSort as _, SortMethods as _};
 }
 
 /// Compiles only for elements. `derive(Element)` calls it for each field.

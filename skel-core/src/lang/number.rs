@@ -2,8 +2,9 @@
 
 use skel_macros::{func, library};
 
-use super::operators::{self, Castable, Primitive};
-use crate::fault::{self, Cause};
+use super::iterator::cloned;
+use super::operators::{Castable, Primitive};
+use crate::fault::{self, Cause, Site};
 use crate::ir::Expr;
 use crate::stage::{self, Sym, constant};
 use crate::{Arithmetic, Element, Number, Value};
@@ -12,9 +13,11 @@ use crate::{Arithmetic, Element, Number, Value};
 macro_rules! requirements {
     ($($name:ident $cause:ident),*) => {$(
         #[inline(always)]
+        #[track_caller]
+        #[allow(dead_code, reason = "some are only staged")]
         pub(super) fn $name(ok: bool, value: u64) {
             if !ok {
-                fault::raise(Cause::$cause, value, 0);
+                fault::raise(Site::here(Cause::$cause), value, 0);
             }
         }
 
@@ -22,8 +25,9 @@ macro_rules! requirements {
         pub(super) struct $name {}
 
         impl $name {
+            #[track_caller]
             pub fn staged((ok, value): (Sym<bool>, Sym<u64>)) -> Sym<()> {
-                stage::require(ok, Cause::$cause, value, constant(0));
+                stage::require(ok, Site::here(Cause::$cause), value, constant(0));
                 constant(())
             }
         }
@@ -37,7 +41,7 @@ pub(super) struct cast {}
 
 impl cast {
     pub fn staged<T: Castable, U: Number>((value,): (Sym<T>,)) -> Sym<U> {
-        operators::cast(value)
+        value.convert()
     }
 }
 
@@ -69,7 +73,7 @@ pub(super) fn power<T: Arithmetic>(base: T, exponent: u32) -> T {
 #[library]
 impl<T: Value> ArithmeticMethods for T {
     fn clone(&self) -> Self {
-        *self
+        cloned(*self)
     }
 
     fn placeholder() -> Self {
@@ -133,5 +137,9 @@ impl<T: Number> NumberMethods for T {
 impl BoolMethods for bool {
     fn then_some<U: Value>(self, value: U) -> Option<U> {
         if self { Some(value) } else { None }
+    }
+
+    fn then<U: Value>(self, value: impl FnOnce() -> U) -> Option<U> {
+        if self { Some(value()) } else { None }
     }
 }

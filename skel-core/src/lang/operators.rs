@@ -6,11 +6,62 @@ use std::ops;
 use num_complex::Complex;
 
 use super::convert::Convert;
-use crate::fault::{self, Cause};
-use crate::ir::{Expr, Operator, Part};
+pub use super::equality::{Equal, eq, ne};
+use crate::fault::{self, Cause, Site};
+use crate::ir::{Expr, Operator};
 use crate::stage::{self, Sym, constant};
-use crate::ty::Type;
-use crate::{Element, Integer, Number, Value, for_each_tuple};
+use crate::{Element, Integer, Number, Value};
+
+/// An operator on references, as iterators give them. It is only native: a staged `&T` is a `T`.
+macro_rules! borrowed {
+    ($Trait:ident $native:ident $staged:ident: $($T:ty),*) => {
+        $(borrowed!(@each $Trait $native $staged $T, $T);)*
+    };
+    (Rem $native:ident $staged:ident for Complex: $($T:ty),*) => {};
+    ($Trait:ident $native:ident $staged:ident for Complex: $($T:ty),*) => {$(
+        borrowed!(@each $Trait $native $staged Complex<$T>, Complex<$T>);
+        borrowed!(@each $Trait $native $staged Complex<$T>, $T);
+        borrowed!(@each $Trait $native $staged $T, Complex<$T>);
+    )*};
+    (@each $Trait:ident $native:ident $staged:ident $A:ty, $B:ty) => {
+        borrowed!(@one $Trait $native $staged $A, $B => &$A, $B);
+        borrowed!(@one $Trait $native $staged $A, $B => $A, &'b $B);
+        borrowed!(@one $Trait $native $staged $A, $B => &$A, &'b $B);
+    };
+    (@one $Trait:ident $native:ident $staged:ident $A:ty, $B:ty => $Left:ty, $Right:ty) => {
+        #[diagnostic::do_not_recommend]
+        #[allow(clippy::extra_unused_lifetimes)]
+        impl<'b> $Trait<$Right> for $Left {
+            #[inline(always)]
+            fn $native(a: Self, b: $Right) -> Self::Output {
+                <$A as $Trait<$B>>::$native(a.value(), b.value())
+            }
+
+            fn $staged(_: Sym<Self>, _: Sym<$Right>) -> Sym<Self::Output> {
+                unreachable!("no `Sym` is of a reference")
+            }
+        }
+    };
+}
+
+/// A `T`, or a reference to one.
+pub trait Operand<T>: Copy {
+    fn value(self) -> T;
+}
+
+impl<T: Value> Operand<T> for T {
+    #[inline(always)]
+    fn value(self) -> T {
+        self
+    }
+}
+
+impl<T: Value> Operand<T> for &T {
+    #[inline(always)]
+    fn value(self) -> T {
+        *self
+    }
+}
 
 macro_rules! overloadable {
     ($($Trait:ident $method:ident $native:ident $staged:ident),*) => {$(
@@ -21,13 +72,18 @@ macro_rules! overloadable {
         pub trait $Trait<B = Self>: ops::$Trait<B> + Sized {
             #[doc(hidden)]
             #[inline(always)]
+            #[track_caller]
             fn $native(a: Self, b: B) -> Self::Output {
                 ops::$Trait::$method(a, b)
             }
 
             #[doc(hidden)]
+            #[track_caller]
             fn $staged(a: Sym<Self>, b: Sym<B>) -> Sym<Self::Output>;
         }
+
+        borrowed!($Trait $native $staged: u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
+        borrowed!($Trait $native $staged for Complex: f32, f64);
     )*};
 }
 overloadable!(
@@ -74,7 +130,7 @@ macro_rules! division {
             #[inline(always)]
             fn $native(a: Self, b: Self) -> Self {
                 if b == 0 {
-                    fault::raise(Cause::DivisionByZero, 0, 0);
+                    fault::raise(Site::here(Cause::DivisionByZero), 0, 0);
                 }
                 a.$wrapping(b)
             }
@@ -82,8 +138,8 @@ macro_rules! division {
             fn $staged(a: Sym<Self>, b: Sym<Self>) -> Sym<Self> {
                 // A kernel that cannot fault needs no flag to be read back.
                 if b.literal().is_none_or(|bytes| Self::from_ne_bytes(bytes) == 0) {
-                    let zero = constant(0);
-                    stage::require(ne(b, constant(0)), Cause::DivisionByZero, zero, zero);
+                    let (zero, site) = (constant(0), Site::here(Cause::DivisionByZero));
+                    stage::require(ne(b, constant(0)), site, zero, zero);
                 }
                 a.binary(Operator::$Trait, b)
             }
@@ -103,6 +159,18 @@ macro_rules! negation {
                 Sym::new(Expr::Neg(a.id()))
             }
         }
+
+        #[diagnostic::do_not_recommend]
+        impl Neg for &$ty {
+            #[inline(always)]
+            fn __native_neg(a: Self) -> $ty {
+                $negate(*a)
+            }
+
+            fn __staged_neg(_: Sym<Self>) -> Sym<$ty> {
+                unreachable!("no `Sym` is of a reference")
+            }
+        }
     )*};
 }
 negation!(i8 i8::wrapping_neg, i16 i16::wrapping_neg, i32 i32::wrapping_neg);
@@ -113,22 +181,15 @@ negation!(i64 i64::wrapping_neg, isize isize::wrapping_neg, f32 ops::Neg::neg, f
 pub trait Bits: Element {}
 
 /// What `as` takes.
-#[diagnostic::on_unimplemented(message = "`{Self}` cannot be cast on a device")]
-pub trait Castable: Element {
-    /// `self as U`. Generic code cannot write that, so the caller supplies it.
-    #[doc(hidden)]
-    #[inline(always)]
-    fn __native_cast<U: Number>(self, plain: U) -> U {
-        plain
-    }
-}
-
-/// What `==` takes. It compares field by field, so a struct, whose `PartialEq` may not, is out.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be compared on a device",
-    note = "compare its fields, or give it a method in a `#[skel::func] impl`"
+    message = "`{Self}` cannot be cast",
+    note = "`as` takes a number; take a position apart first, as in `|[i]|`, and a reference with `*`"
 )]
-pub trait Equal: Value {}
+pub trait Castable: Element {
+    /// `self as U`, which generic code cannot write.
+    #[doc(hidden)]
+    fn __cast<U: Number>(self) -> U;
+}
 
 macro_rules! primitive {
     ($($convert:ident $to:ident),*) => {
@@ -149,11 +210,10 @@ macro_rules! primitive {
             ($ty:ident) => {
                 impl Castable for $ty {
                     #[inline(always)]
-                    fn __native_cast<U: Number>(self, _: U) -> U {
+                    fn __cast<U: Number>(self) -> U {
                         U::of(self)
                     }
                 }
-                impl Equal for $ty {}
                 impl Primitive for $ty {
                     $(#[inline(always)] fn $convert(self) -> $to { Convert::convert(self) })*
                 }
@@ -190,14 +250,13 @@ macro_rules! floats {
 floats!(f32 f64);
 
 impl Bits for bool {}
-impl Castable for bool {}
-impl Equal for bool {}
-impl<T: Equal> Equal for Complex<T> {}
-impl<T: Equal, const K: usize> Equal for [T; K] {}
-macro_rules! tuple {
-    ($($index:tt $T:ident)*) => { impl<$($T: Equal),*> Equal for ($($T,)*) {} };
+
+impl Castable for bool {
+    #[inline(always)]
+    fn __cast<U: Number>(self) -> U {
+        U::of(self)
+    }
 }
-for_each_tuple!(tuple);
 
 macro_rules! binary {
     ($($name:ident $Operator:ident: $Bound:ident -> $Output:ty),*) => {$(
@@ -214,25 +273,13 @@ pub fn not<T: Bits>(a: Sym<T>) -> Sym<T> {
     Sym::new(Expr::Not(a.id()))
 }
 
-pub fn eq<T: Equal>(a: Sym<T>, b: Sym<T>) -> Sym<bool> {
-    // Only the paths of these places matter, so their static type may stay `T`.
-    fn parts<T: Value>(ty: Type, a: Sym<T>, b: Sym<T>) -> Sym<bool> {
-        if let Type::Prim(_) = ty {
-            return Sym::new(Expr::Binary(Operator::Eq, a.id_as(ty), b.id_as(ty)));
-        }
-        let each = ty.parts().into_iter().enumerate();
-        each.map(|(n, (_, ty))| parts::<T>(ty, a.part(Part::Nth(n)), b.part(Part::Nth(n))))
-            .reduce(and)
-            .unwrap_or_else(|| constant(true))
-    }
-    parts(T::TYPE, a, b)
+#[inline(always)]
+pub fn native_cast<T: Castable, U: Number>(a: T) -> U {
+    a.__cast()
 }
 
-pub fn ne<T: Equal>(a: Sym<T>, b: Sym<T>) -> Sym<bool> {
-    not(eq(a, b))
-}
-
-pub fn cast<T: Castable, U: Number>(a: Sym<T>) -> Sym<U> {
+/// `_ghost` comes of [`native_cast`], so a mistake gives the same error in both bodies, which rustc shows once.
+pub fn cast<T: Value, U: Value>(a: Sym<T>, _ghost: U) -> Sym<U> {
     a.convert()
 }
 
@@ -243,8 +290,8 @@ macro_rules! shifts {
         }
 
         #[inline(always)]
-        pub fn $native<T: Integer, B: Integer>(a: T, by: B) -> T {
-            a $op (usize::of(by) % T::BITS as usize)
+        pub fn $native<T: Integer, B: Integer>(a: impl Operand<T>, by: impl Operand<B>) -> T {
+            a.value() $op (usize::of(by.value()) % T::BITS as usize)
         }
     )*};
 }

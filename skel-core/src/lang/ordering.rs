@@ -4,9 +4,12 @@ use std::cmp::Ordering;
 
 use skel_macros::library;
 
-use super::operators::{Castable, Equal};
+use super::Equal;
+use super::operators::Castable;
+use crate::ir::Operator;
+use crate::stage::{Handle, Sym, constant};
 use crate::ty::Type;
-use crate::{Element, Float, Integer, Value};
+use crate::{Element, Float, Integer, Number, Value, for_each_tuple};
 
 impl Value for Ordering {
     const TYPE: Type = i8::TYPE;
@@ -17,14 +20,74 @@ impl Value for Ordering {
 }
 // SAFETY: std declares it `repr(i8)`.
 unsafe impl Element for Ordering {}
-impl Castable for Ordering {}
-impl Equal for Ordering {}
+
+impl Castable for Ordering {
+    #[inline(always)]
+    fn __cast<U: Number>(self) -> U {
+        U::of(self as i8)
+    }
+}
+
+impl Equal for Ordering {
+    fn __samples() -> Vec<Self> {
+        vec![Self::Equal, Self::Less]
+    }
+}
+
+/// What `Ord` is on a device: integers and `bool`, and tuples and fixed arrays of them.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no total order on a device",
+    note = "integers have, and tuples of them; for floats, use `min_by` or `sort_by` with `total_cmp`"
+)]
+pub trait Ordered: Equal + Ord {}
+
+impl<T: Integer> Ordered for T {}
+impl Ordered for bool {}
+impl<T: Ordered, const K: usize> Ordered for [T; K] {}
+
+macro_rules! tuple {
+    ($($index:tt $T:ident)*) => { impl<$($T: Ordered),*> Ordered for ($($T,)*) {} };
+}
+for_each_tuple!(tuple);
+
+/// `a < b`, in the order of a dictionary.
+#[inline(always)]
+pub(super) fn less<T: Ordered>(a: T, b: T) -> bool {
+    a < b
+}
+
+#[allow(non_camel_case_types)]
+pub(super) struct less {}
+
+impl less {
+    pub fn staged<T: Ordered>((a, b): (Sym<T>, Sym<T>)) -> Sym<bool> {
+        fn less(a: Handle, b: Handle) -> Sym<bool> {
+            if let Type::Prim(_) = a.ty() {
+                return Sym::at(a.binary(Operator::Lt, b, bool::TYPE));
+            }
+            let parts = (0..a.ty().parts().len()).map(|n| (a.nth(n), b.nth(n)));
+            parts.rfold(constant(false), |later, (a, b)| {
+                a.equals(b, a.ty()).select(later, less(a, b))
+            })
+        }
+        less(a.deref().handle(), b.deref().handle())
+    }
+}
 
 #[library]
-impl<T: Integer> IntegerOrder for T {
+impl<T: Ordered> TotalOrder for T {
     fn cmp(&self, other: &Self) -> Ordering {
         let unless_less = if *self == *other { Ordering::Equal } else { Ordering::Greater };
-        if *self < *other { Ordering::Less } else { unless_less }
+        if less(*self, *other) { Ordering::Less } else { unless_less }
+    }
+}
+
+#[library]
+impl<T: Number> PartialOrder for T {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        let unless_less = if *self == *other { Ordering::Equal } else { Ordering::Greater };
+        let ordering = if *self < *other { Ordering::Less } else { unless_less };
+        ((*self <= *other) | (*self > *other)).then_some(ordering)
     }
 }
 

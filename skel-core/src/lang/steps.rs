@@ -1,19 +1,28 @@
 //! Ranges as counted loops. LLVM vectorises those, and not loops over `a..=b` or `step_by`.
 
-use skel_macros::{Element, func};
+use skel_macros::func;
 
 use super::number::require_step;
-use crate::{Integer, Number};
+use crate::ty::Type;
+use crate::{Integer, Number, Value, record};
 
 /// The `count` integers `first`, `first + step`, ..., with wrapping arithmetic.
-#[derive(Clone, Copy, Element)]
+#[derive(Clone, Copy)]
 pub struct Steps<T: Integer> {
     first: T,
     step: T,
     /// Saturated: no loop gets that far.
     pub count: u64,
     /// The number of the last iteration, if there is one. Unlike `count`, it always fits.
-    last: u64,
+    pub(super) last: u64,
+}
+
+impl<T: Integer> Value for Steps<T> {
+    const TYPE: Type = record!("Steps"; first: T, step: T, count: u64, last: u64);
+
+    fn placeholder() -> Self {
+        Self::unbounded(T::zero())
+    }
 }
 
 /// `last.saturating_add(1)`, in a form whose range follows from that of `last`.
@@ -48,6 +57,7 @@ impl<T: Integer> Steps<T> {
     }
 
     /// `Iterator::step_by`
+    #[track_caller]
     pub fn step_by(self, step: usize) -> Self {
         require_step(step != 0, 0);
         let last = self.last / step as u64;

@@ -6,14 +6,15 @@ use crate::stage::Sym;
 #[diagnostic::on_unimplemented(
     message = "this function cannot run on a device",
     label = "it has no `#[skel::func]`",
-    note = "mark its definition `#[skel::func]`, or call it outside and capture the result"
+    note = "if it is yours, mark it `#[skel::func]`; if not, call it outside and capture the result"
 )]
 pub trait MarkedFunction<T> {}
 
 #[diagnostic::on_unimplemented(
-    message = "this method cannot run on a device",
-    label = "it is not built in, and its `impl` has no `#[skel::func]`",
-    note = "mark its `impl` block `#[skel::func]`, or call it outside and capture the result"
+    message = "a device does not have this method of `{Self}`",
+    label = "it is not built in, and has no `#[skel::func]`",
+    note = "if it is yours, mark its `impl` block `#[skel::func]`",
+    note = "if it is std's, write it as a loop or an `if`, or call it outside and capture the result"
 )]
 pub trait MarkedMethod<T> {}
 

@@ -2,10 +2,10 @@
 
 use std::ops::Index;
 
-use super::captured::Pointer;
+use super::captured::{Pointer, offset};
 use super::index::{Checked, Indexable, nth};
 use super::operators::{Add, lt};
-use crate::fault::{self, Cause};
+use crate::fault::{self, Cause, Site};
 use crate::layout::{Dims, RANK};
 use crate::overlap::Overlap;
 use crate::stage::{self, Sym, constant};
@@ -15,14 +15,14 @@ use crate::{Element, Value, record};
 /// The items around one position, as a MapOverlap function sees them.
 ///
 /// Index it by offsets, `w[[-1, 0]]`, or in one dimension `w[-1]`. They count from the centre, or
-/// in a pooling window from the first item. Name this type only to pass a window on to a
+/// in a pooling window from the first item. [`iter`](Self::iter) gives all its items. Name this type only to pass a window on to a
 /// `#[skel::func]`.
 #[derive(Clone, Copy)]
 pub struct Window<'w, T, const N: usize> {
-    centre: Pointer<'w, T, true>,
-    strides: [isize; N],
-    before: [isize; N],
-    span: [usize; N],
+    pub(super) centre: Pointer<'w, T, true>,
+    pub(super) strides: [isize; N],
+    pub(super) before: [isize; N],
+    pub(super) span: [usize; N],
     position: [usize; N],
 }
 
@@ -86,12 +86,12 @@ impl<T: Element, const N: usize> Index<Checked<[isize; N]>> for Window<'_, T, N>
     type Output = T;
 
     #[inline(always)]
-    fn index(&self, Checked(at): Checked<[isize; N]>) -> &T {
+    fn index(&self, index @ Checked(at, _): Checked<[isize; N]>) -> &T {
         let mut offset = 0;
         let mut axis = 0;
         while axis < N {
             if at[axis].wrapping_add(self.before[axis]).cast_unsigned() >= self.span[axis] {
-                fault::raise(Cause::Offset, at[axis] as u64, axis as u64);
+                fault::raise(index.site(Cause::Offset), at[axis] as u64, axis as u64);
             }
             offset += at[axis] * self.strides[axis];
             axis += 1;
@@ -105,8 +105,8 @@ impl<T: Element> Index<Checked<isize>> for Window<'_, T, 1> {
     type Output = T;
 
     #[inline(always)]
-    fn index(&self, Checked(offset): Checked<isize>) -> &T {
-        &self[Checked([offset])]
+    fn index(&self, Checked(offset, location): Checked<isize>) -> &T {
+        &self[Checked([offset], location)]
     }
 }
 
@@ -115,12 +115,14 @@ impl<T: Element, const N: usize> Indexable<[isize; N]> for Window<'_, T, N> {
 
     fn item(this: Sym<Self>, at: Sym<[isize; N]>) -> Sym<T> {
         let (before, span) = (this.field(|this| &this.before), this.field(|this| &this.span));
-        Pointer::load(this.field(|this| &this.centre), this.field(|this| &this.strides), |axis| {
+        let site = Site::here(Cause::Offset);
+        let offset = offset(this.field(|this| &this.strides), N, |axis| {
             let offset = nth(at, axis);
             let ok = lt(Add::__staged_add(offset, nth(before, axis)).convert(), nth(span, axis));
-            stage::require(ok, Cause::Offset, offset.convert(), constant(axis as u64));
+            stage::require(ok, site, offset.convert(), constant(axis as u64));
             ok.select(offset, constant(0))
-        })
+        });
+        Pointer::load(this.field(|this| &this.centre), offset)
     }
 }
 

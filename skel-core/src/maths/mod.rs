@@ -1,6 +1,6 @@
 //! The CPU's own maths functions, for where std's are too slow or too far off.
 //!
-//! So that LLVM can vectorise them, all but [`hyperbolic`] have no calls, no loads, and no branch
+//! So that LLVM can vectorise them, all but [`hyperbolic`] and [`special`] have no calls, no loads, and no branch
 //! that is more than a choice between two values. They also do without `mul_add` and `round`, which
 //! are calls on some processors. Every step is an exactly rounded operation, so the bits are the
 //! same in a vector and out of one, and on every processor.
@@ -11,6 +11,7 @@ mod format;
 mod hyperbolic;
 mod log;
 mod quadrant;
+mod special;
 mod trig;
 
 macro_rules! elementary {
@@ -46,4 +47,8 @@ elementary! {
     __asinh hyperbolic::asinh,
     __acosh hyperbolic::acosh,
     __atanh hyperbolic::atanh,
+    __erf special::erf,
+    __erfc special::erfc,
+    __gamma special::gamma,
+    __ln_gamma special::ln_gamma,
 }

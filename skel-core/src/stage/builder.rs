@@ -1,10 +1,13 @@
 //! The function under construction, one for each thread.
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::panic::{self, AssertUnwindSafe};
+use std::rc::Rc;
 use std::thread;
 
-use super::Sym;
+use super::handle::{Handle, Spot};
+use super::{Scope, Sym};
 use crate::ir::{Expr, Function, Id, Part, Place, Stmt};
 use crate::ty::Type;
 use crate::{Error, Result, Value, error};
@@ -16,19 +19,20 @@ const STACK: usize = 64 << 20;
 
 #[derive(Default)]
 pub(super) struct Builder {
-    types: Vec<Type>,
-    origins: Vec<Origin>,
+    pub types: Vec<Type>,
+    pub origins: Vec<Origin>,
     is_exact: Vec<bool>,
     /// The exact stretches that are open.
     exact_depth: isize,
     pub params: Vec<Id>,
     /// What each `Sym` stands for.
-    pub places: Vec<Place>,
+    pub spots: Vec<Spot>,
     /// The blocks that are open, innermost last.
     pub blocks: Vec<Vec<Stmt>>,
     /// For each label, whether anything exits to it.
     pub exited: Vec<bool>,
     call_depth: usize,
+    takes_slices: bool,
 }
 
 /// What is known about an [`Id`].
@@ -37,6 +41,10 @@ pub(super) enum Origin {
     Value,
     Const(Vec<u8>),
     Aggregate(Vec<Id>),
+    /// A `&mut`. Like the next, it exists only while staging, so no variable can hold it.
+    Reference(Handle),
+    /// An iterator, or a slice of a fixed array.
+    Object(Rc<dyn Any>),
 }
 
 thread_local!(static BUILDER: RefCell<Option<Builder>> = const { RefCell::new(None) });
@@ -47,7 +55,8 @@ pub(super) fn with<R>(edit: impl FnOnce(&mut Builder) -> R) -> R {
 
 /// Runs a staged body, which declares its own [`param`](super::param)s, and gives its IR.
 pub fn function<T: Value>(body: impl Fn() -> Sym<T> + Sync) -> Result<Function> {
-    record_apart(&|| body().id())
+    // The first scope is the one that a panic leaves.
+    record_apart(&|| Scope::open().close(body()).id())
 }
 
 /// Not generic, so that it is compiled once and not for each `f!`.
@@ -68,13 +77,18 @@ fn record(body: &dyn Fn() -> Id) -> Result<Function> {
         Err(other) => panic::resume_unwind(other),
     })?;
     let body = builder.close();
-    let Builder { types, is_exact, params, .. } = builder;
-    Ok(Function { types, is_exact, params, body, result })
+    let Builder { types, is_exact, params, takes_slices, .. } = builder;
+    Ok(Function { types, is_exact, params, body, result, takes_slices })
 }
 
-/// Ends the staging, so that [`function`] gives `error`.
-pub(super) fn refuse(error: Error) -> ! {
-    panic::resume_unwind(Box::new(error))
+/// Ends the staging, so that [`function`] gives an error with this `message`.
+pub(crate) fn unsupported(message: &str) -> ! {
+    panic::resume_unwind(Box::new(error!(Unsupported, "{message}")))
+}
+
+/// Sets [`Function::takes_slices`].
+pub(crate) fn note_slice() {
+    with(|builder| builder.takes_slices = true);
 }
 
 /// Opens an exact stretch with 1, or closes one with -1.
@@ -89,7 +103,7 @@ impl Call {
     /// Enters the function `name`.
     pub fn enter(name: &str) -> Self {
         if with(|builder| builder.call_depth) == MAX_CALL_DEPTH {
-            refuse(error!(Unsupported, "`{name}` is recursive; on a device, write a loop"));
+            unsupported(&format!("`{name}` is recursive; on a device, write a loop"));
         }
         with(|builder| builder.call_depth += 1);
         Self(())
@@ -112,6 +126,15 @@ impl Builder {
 
     pub fn origin(&self, id: Id) -> &Origin {
         &self.origins[id.0]
+    }
+
+    /// Whether a variable can hold it.
+    pub fn is_storable(&self, id: Id) -> bool {
+        match self.origin(id) {
+            Origin::Reference(_) | Origin::Object(_) => false,
+            Origin::Aggregate(parts) => parts.iter().all(|&part| self.is_storable(part)),
+            Origin::Variable | Origin::Value | Origin::Const(_) => true,
+        }
     }
 
     pub fn emit(&mut self, stmt: Stmt) {

@@ -56,6 +56,21 @@ fn close_branch(condition: Id, then: Vec<Stmt>) {
     });
 }
 
+/// An `if` without a value or an `else`.
+pub(crate) fn when(condition: Sym<bool>, then: impl FnOnce()) {
+    let condition = condition.id();
+    open();
+    then();
+    let then = close();
+    open();
+    close_branch(condition, then);
+}
+
+/// Leaves the whole user function, which then gives zeros.
+pub(crate) fn abort() {
+    exit(Label(0));
+}
+
 /// A block that `break`, `continue`, `return` or a `match` arm leaves with a `T`.
 pub struct Scope<T> {
     label: Label,

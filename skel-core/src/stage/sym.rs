@@ -1,14 +1,14 @@
 //! Staged values.
 
-use crate::AnyElement;
 use std::marker::PhantomData;
 
 use super::builder::{Origin, with};
 use super::handle::Handle;
-use crate::fault::Cause;
-use crate::ir::{Expr, Id, Operator, Part, Stmt};
-use crate::ty::{Prim, Type};
-use crate::{Element, Value};
+use crate::Value;
+use crate::element::bytes_of;
+use crate::fault::Site;
+use crate::ir::{Expr, Id, Operator, Stmt};
+use crate::ty::{Field, Prim, Type};
 
 /// A `T` that will exist when the kernel runs: a value, a variable or a part of one.
 pub struct Sym<T>(Handle, PhantomData<fn() -> T>);
@@ -30,8 +30,13 @@ pub struct Receiver<T> {
 }
 
 impl<T: Value> Sym<T> {
-    fn at(handle: Handle) -> Self {
+    /// `handle` must be a `T`.
+    pub(crate) fn at(handle: Handle) -> Self {
         Self(handle, PhantomData)
+    }
+
+    pub(crate) fn handle(self) -> Handle {
+        self.0
     }
 
     pub(super) fn whole(root: Id) -> Self {
@@ -45,16 +50,12 @@ impl<T: Value> Sym<T> {
 
     /// The value that this holds now.
     pub fn id(self) -> Id {
-        self.id_as(T::TYPE)
+        self.0.id()
     }
 
-    pub(crate) fn id_as(self, ty: Type) -> Id {
-        self.0.id(ty)
-    }
-
-    /// A copy that later assignments leave alone.
+    /// A copy that later assignments leave alone. A `&mut` stays one.
     pub fn read(self) -> Self {
-        Self::whole(self.id())
+        Self::at(self.0.read())
     }
 
     /// A native value of this type, for rustc to reason with.
@@ -67,45 +68,55 @@ impl<T: Value> Sym<T> {
         Self::at(Handle::declare(T::TYPE))
     }
 
-    /// A new variable that starts as this value.
+    /// What `let mut` makes of this value.
     pub fn variable(self) -> Self {
-        let variable = Self::declare();
-        variable.assign(self);
-        variable
+        if self.0.is_reference() { self } else { T::__variable(self) }
     }
 
-    /// The place behind a `&mut`. A temporary becomes a variable.
+    /// A new variable that starts as this value.
+    pub(crate) fn stored(self) -> Self {
+        Self::at(self.0.stored())
+    }
+
+    /// `&mut self`. A temporary becomes a variable.
     pub fn borrow_mut(self) -> Self {
-        if self.0.is_variable() { self } else { self.variable() }
+        let place = if self.0.is_variable() { self } else { self.variable() };
+        Self::at(place.0.as_reference(true))
+    }
+
+    /// `*self`
+    #[expect(clippy::should_implement_trait, reason = "it is the twin of that operator")]
+    pub fn deref(self) -> Self {
+        Self::at(self.0.as_reference(false))
     }
 
     /// This as the receiver of a method.
     pub fn receiver(self) -> Receiver<T> {
-        Receiver { place: self, value: self.read() }
+        Receiver { place: self, value: self.deref().read() }
     }
 
     /// `self = value`.
     pub fn assign(self, value: Self) {
-        self.borrow_mut().0.assign(value.id());
-    }
-
-    pub(crate) fn part<U: Value>(self, part: Part) -> Sym<U> {
-        Sym::at(self.0.part(part))
+        self.0.assign(value.0);
     }
 
     /// The field that `select` borrows.
     pub fn field<U: Value>(self, select: fn(&T) -> &U) -> Sym<U> {
-        let whole = T::placeholder();
-        let offset = std::ptr::from_ref(select(&whole)).addr() - (&raw const whole).addr();
-        Sym::at(self.0.field(T::TYPE, offset, U::TYPE))
+        self.deref().part(select)
     }
 
-    /// A tuple or a struct like `_ghost`, from its fields in the order of their declaration.
+    /// The same in a pattern, where a `&mut` gives a `&mut`.
+    pub fn part<U: Value>(self, select: fn(&T) -> &U) -> Sym<U> {
+        let whole = T::placeholder();
+        Sym::at(self.0.field(Field::within(&whole, "", select(&whole)).offset, U::TYPE))
+    }
+
+    /// A tuple like `_ghost`, from its fields.
     pub fn aggregate(_ghost: T, parts: &[Id]) -> Self {
         Self::new(Expr::Aggregate(parts.to_vec()))
     }
 
-    /// A variable of the type of `_ghost`, whose fields are yet to be assigned.
+    /// A variable of the type of `_ghost`.
     pub fn declare_like(_ghost: T) -> Self {
         Self::declare()
     }
@@ -128,17 +139,17 @@ impl<T: Value> Sym<T> {
 
     /// The bytes of a constant of this size.
     pub(crate) fn literal<const SIZE: usize>(self) -> Option<[u8; SIZE]> {
-        self.0.literal(T::TYPE)?.try_into().ok()
+        self.0.literal()?.try_into().ok()
     }
 
     /// The value of a constant integer.
-    pub(super) fn integer(self) -> Option<i128> {
-        self.0.integer(T::TYPE)
+    pub(crate) fn integer(self) -> Option<i128> {
+        self.0.integer()
     }
 
     pub(crate) fn convert<U: Value>(self) -> Sym<U> {
         match (self.literal(), U::TYPE) {
-            _ if T::TYPE == U::TYPE => self.read().retype(),
+            _ if T::TYPE == U::TYPE => self.deref().read().retype(),
             // Folded here, so that `T::of(0.5)` works on a device without `f64`.
             (Some(bytes), Type::Prim(Prim::F32)) if T::TYPE == f64::TYPE => {
                 constant(f64::from_ne_bytes(bytes) as f32).retype()
@@ -156,7 +167,17 @@ impl Sym<usize> {
 
 impl Sym<bool> {
     pub(crate) fn select<T: Value>(self, yes: Sym<T>, no: Sym<T>) -> Sym<T> {
-        Sym::new(Expr::Select(self.id(), yes.id(), no.id()))
+        match self.literal::<1>() {
+            Some([0]) => no.read(),
+            Some(_) => yes.read(),
+            None => Sym::new(Expr::Select(self.id(), yes.id(), no.id())),
+        }
+    }
+
+    /// Whether all of `tests` hold. Each is evaluated.
+    pub(crate) fn all(tests: impl IntoIterator<Item = Self>) -> Self {
+        let open = tests.into_iter().filter(|test| test.literal() != Some([1]));
+        open.reduce(|a, b| a.binary(Operator::And, b)).unwrap_or_else(|| constant(true))
     }
 }
 
@@ -168,10 +189,8 @@ pub fn param<T: Value>() -> Sym<T> {
 }
 
 /// A value that is known now.
-pub fn constant<T: Element>(value: T) -> Sym<T> {
-    let mut bytes = Vec::new();
-    value.append_bytes(&mut bytes);
-    Sym::new(Expr::Const(bytes))
+pub fn constant<T: Value>(value: T) -> Sym<T> {
+    Sym::new(Expr::Const(bytes_of(&value)))
 }
 
 /// A fixed array.
@@ -190,7 +209,9 @@ pub fn intrinsic<T: Value>(name: &'static str, arguments: &[Id]) -> Sym<T> {
 }
 
 /// Records a fault unless `ok`.
-pub fn require(ok: Sym<bool>, cause: Cause, value: Sym<u64>, bound: Sym<u64>) {
-    let stmt = Stmt::Require { ok: ok.id(), cause, facts: [value.id(), bound.id()] };
-    with(|builder| builder.emit(stmt));
+pub fn require(ok: Sym<bool>, site: Site, value: Sym<u64>, bound: Sym<u64>) {
+    if ok.literal() != Some([1]) {
+        let stmt = Stmt::Require { ok: ok.id(), site, facts: [value.id(), bound.id()] };
+        with(|builder| builder.emit(stmt));
+    }
 }

@@ -4,7 +4,7 @@ use std::slice;
 
 use skel_core::Element;
 use skel_core::lang::Window;
-use skel_core::layout::Dims;
+use skel_core::layout::{Dims, RANK};
 use skel_core::overlap::Overlap;
 
 use super::tiles::{Block, Tile, moved, rows};
@@ -15,6 +15,8 @@ use crate::simd::vectorised_into;
 pub trait Stencil<T, U, const N: usize>: Copy + Sync {
     /// Whether a captured value bounds one of its loops.
     const HAS_BOUND: bool;
+    /// Whether it iterates over its window.
+    const WALKS_WINDOW: bool;
 
     /// Calls it.
     fn call(&self, window: Window<'_, T, N>) -> U;
@@ -41,6 +43,9 @@ pub fn stencil<T: Element, U: Element, const N: usize, F: Stencil<T, U, N>>(
                 // Only loops of constant length unroll, and only then does the row vectorise.
                 macro_rules! pin {
                         ($($bound:literal)*) => {$(
+                            if F::WALKS_WINDOW && let Some(overlap) = of_radius::<N>(overlap, $bound) {
+                                return compute_row(function, overlap, *tile, *at, results);
+                            }
                             if F::HAS_BOUND && let Some(function) = function.pinned($bound) {
                                 return compute_row(function, overlap, *tile, *at, results);
                             }
@@ -52,6 +57,15 @@ pub fn stencil<T: Element, U: Element, const N: usize, F: Stencil<T, U, N>>(
         );
     };
     RowByRow { overlap, row }
+}
+
+/// The same with constant spans, if its last `N` axes all have this `radius`.
+#[inline(always)]
+fn of_radius<const N: usize>(mut overlap: Overlap, radius: usize) -> Option<Overlap> {
+    for axis in &mut overlap.0[RANK - N..] {
+        axis.span = (axis.span == 2 * radius + 1).then_some(2 * radius + 1)?;
+    }
+    Some(overlap)
 }
 
 /// `row` computes a row of results, given its tile and the position of the first.

@@ -90,7 +90,7 @@ pub fn merge<'a, T: Copy>(
         }
         // A comparison that is no order can make both ends take the same item.
         let Some(between) = first.get(a..a_end).zip(second.get(b..b_end)) else {
-            fault::raise(Cause::Order, 0, 0)
+            fault::raise(Cause::Order.into(), 0, 0)
         };
         ((first, second), merged) = (between, rest);
     }

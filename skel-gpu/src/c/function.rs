@@ -233,10 +233,10 @@ impl Writer<'_> {
                 format!("}} end{}:;", label.0)
             }
             Stmt::Exit(label) => format!("goto end{};", label.0),
-            Stmt::Require { ok, cause, facts } => {
+            Stmt::Require { ok, site, facts } => {
                 self.hazards.can_fault = true;
                 let (ok, [fact, bound]) = (value(*ok), facts.map(value));
-                format!("require(fault, {ok}, {}, {fact}, {bound});  // {cause:?}", *cause as u32)
+                format!("require(fault, {ok}, {}u, {fact}, {bound});", site.code())
             }
         };
         put!(self.text, "{indent}{line}");
@@ -355,7 +355,9 @@ fn c_name(method: &str) -> &str {
     match method {
         "abs" => "fabs",
         "exp_m1" => "expm1",
+        "gamma" => "tgamma",
         "ln" => "log",
+        "ln_gamma" => "lgamma",
         "ln_1p" => "log1p",
         "mul_add" => "fma",
         "near_hypot" => "hypot",

@@ -53,7 +53,7 @@ pub fn jam(function: &mut Function, findings: &mut Findings, returns: Type, call
     types.push(returns);
     let is_exact = [function.is_exact.repeat(calls.len()), vec![false]].concat();
     let params = calls.iter().flat_map(|call| call.all(&function.params)).collect();
-    *function = Function { types, is_exact, params, body, result };
+    *function = Function { types, is_exact, params, body, result, ..*function };
     for set in [&mut findings.brief, &mut findings.narrow] {
         let all = calls.iter().flat_map(|call| set.iter().map(|&id| call.id(id)));
         *set = all.collect::<BTreeSet<_>>();
@@ -117,8 +117,8 @@ impl Call {
             }
             Stmt::Scope(label, ref body) => Stmt::Scope(self.label(label), self.block(body)),
             Stmt::Exit(label) => Stmt::Exit(self.label(label)),
-            Stmt::Require { ok, cause, facts } => {
-                Stmt::Require { ok: self.id(ok), cause, facts: facts.map(|it| self.id(it)) }
+            Stmt::Require { ok, site, facts } => {
+                Stmt::Require { ok: self.id(ok), site, facts: facts.map(|it| self.id(it)) }
             }
         }
     }

@@ -3,70 +3,120 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprCall, ExprMethodCall, PathArguments};
+use syn::visit_mut::VisitMut;
+use syn::{Expr, ExprCall, ExprMethodCall, ExprPath, Member};
 
-use super::{NO_ITERATORS, Stager};
+use super::Stager;
 use crate::names::{self, hygienic};
-use crate::syntax::{bare, is_associated, is_capitalised, reject, starts_iterator};
+use crate::std_macros::as_check;
+use crate::syntax::{bare, is_associated, is_capitalised, last_name, reject, without_generics};
+use crate::types::{Staging, staged};
 
 impl Stager {
-    pub fn call(&mut self, ExprCall { func, args, .. }: &ExprCall) -> syn::Result<TokenStream> {
-        let is_variable = self.variable(func).is_some();
-        let (Expr::Path(callee), false) = (bare(func), is_variable) else {
-            return reject(func, "a device can only call a function by its name");
-        };
-        let (mut callee, span) = (callee.clone(), hygienic(func.span()));
-        let is_associated = is_associated(&callee);
-        let last = callee.path.segments.last_mut().expect("a path has a segment");
-        if is_associated {
-            last.ident = names::staged(&last.ident);
-            let arguments = self.arguments(args)?;
-            Ok(quote_spanned!(span=> #callee(#arguments)))
-        } else if last.ident == "Some" {
-            let value = self.values(args)?;
-            Ok(quote_spanned!(span=> __skel::some(#(#value),*)))
-        } else if is_capitalised(&last.ident) {
-            self.construct(Some(&callee), args)
-        } else {
-            let generics = std::mem::replace(&mut last.arguments, PathArguments::None);
-            let arguments = self.arguments(args)?;
-            Ok(quote_spanned!(span=> ({
-                use #callee as __Callee;
-                use __skel::unmarked::function::*;
-                __Callee::staged #generics
-            })(#arguments)))
+    pub fn call(
+        &mut self,
+        call @ ExprCall { func, args, .. }: &ExprCall,
+    ) -> syn::Result<TokenStream> {
+        if let Some((message, condition)) = as_check(call) {
+            return self.check(message, condition, call.paren_token.span.open());
         }
+        if self.is_closure(func) {
+            let arguments = self.arguments(args)?;
+            return Ok(quote_spanned!(hygienic(func.span())=> #func(#arguments)));
+        }
+        let (Expr::Path(path), None) = (bare(func), self.variable(func)) else {
+            return reject(
+                func,
+                "a device can only call a function or a local closure by its name",
+            );
+        };
+        let name = last_name(path);
+        // `T::PI()` is a function all the same.
+        if is_capitalised(name) && !(args.is_empty() && is_associated(path)) {
+            let members = (0..args.len()).map(Member::from);
+            return self.literal(path, members.zip(args).collect(), None);
+        }
+        if name == "default" && args.is_empty() && is_associated(path) {
+            return Ok(quote_spanned!(hygienic(func.span())=> __skel::constant(#path())));
+        }
+        twin_call(path, self.arguments(args)?)
+    }
+
+    /// An `assert!`, or without a `condition` a `panic!`.
+    fn check(
+        &mut self,
+        message: &Expr,
+        condition: Option<&Expr>,
+        span: proc_macro2::Span,
+    ) -> syn::Result<TokenStream> {
+        let Some(condition) = condition else {
+            self.has_left = true;
+            return Ok(quote_spanned!(span=> __skel::panics::staged_panic(#message)));
+        };
+        let condition = self.value(condition)?;
+        Ok(quote_spanned!(span=> __skel::panics::staged_assert(#message, #condition)))
     }
 
     pub fn method_call(&mut self, call: &ExprMethodCall) -> syn::Result<TokenStream> {
         let ExprMethodCall { receiver, method, turbofish, args, .. } = call;
-        if starts_iterator(method) {
-            return reject(method, NO_ITERATORS);
-        }
         let (receiver, arguments) = (self.place(receiver)?, self.arguments(args)?);
         if !self.methods.contains(method) {
             self.methods.push(method.clone());
         }
-        let mut twin = names::method(method);
-        twin.set_span(hygienic(method.span()));
-        Ok(quote_spanned!(hygienic(method.span())=> (match #receiver.receiver() {
-            __receiver => __receiver.value.ghost().#twin #turbofish(__receiver, #arguments)
-        })))
+        let twin = names::method(method);
+        let turbofish = turbofish
+            .as_ref()
+            .map(|it| staged(it, Staging::visit_angle_bracketed_generic_arguments_mut));
+        let (span, this) =
+            (hygienic(method.span()), quote_spanned!(hygienic(method.span())=> __receiver));
+        // With the user's span, a fault shows the user's line.
+        let call =
+            quote_spanned!(method.span()=> #this.value.ghost().#twin #turbofish(#this, #arguments));
+        Ok(quote_spanned!(span=> (match #receiver.receiver() { #this => #call })))
     }
 
-    /// One tuple: a place for each `&mut`, and a value for everything else.
+    /// One tuple, of values, references and closures.
     fn arguments<'a>(
         &mut self,
         arguments: impl IntoIterator<Item = &'a Expr>,
     ) -> syn::Result<TokenStream> {
-        let argument = |argument: &Expr| match bare(argument) {
-            Expr::Reference(reference) if reference.mutability.is_some() => {
-                self.place(&reference.expr)
-            }
-            _ if self.is_mut_reference(argument) => self.place(argument),
-            _ => self.value(argument),
-        };
+        let argument =
+            |argument| self.as_closure(argument)?.map_or_else(|| self.lent(argument), Ok);
         let arguments = arguments.into_iter().map(argument).collect::<syn::Result<Vec<_>>>()?;
         Ok(quote!((#(#arguments,)*)))
     }
+}
+
+/// The twin of a type's function.
+pub fn associated_twin(path: &ExprPath) -> TokenStream {
+    let mut twin = path.clone();
+    twin.path.segments.last_mut().expect("a path has a segment").ident =
+        names::staged(last_name(path));
+    quote!(#twin)
+}
+
+/// Calls the twin of the function that `path` names with a tuple of `arguments`.
+pub fn twin_call(path: &ExprPath, arguments: TokenStream) -> syn::Result<TokenStream> {
+    let name = last_name(path);
+    if is_associated(path) {
+        let twin = associated_twin(path);
+        return Ok(quote_spanned!(name.span()=> #twin(#arguments)));
+    }
+    let fallback = if names::is_standard(name) {
+        quote!(standard::#name)
+    } else if ["std", "core"].iter().any(|std| path.path.segments[0].ident == std) {
+        let known = names::standard_functions();
+        return reject(
+            path,
+            &format!("of std's functions, a device has only {known}; write this one out"),
+        );
+    } else {
+        quote!(unmarked::function)
+    };
+    let (import, generics) = without_generics(path);
+    Ok(quote_spanned!(hygienic(path.span())=> ({
+        use #import as __Callee;
+        use __skel::#fallback::*;
+        __Callee::staged #generics(#arguments)
+    })))
 }

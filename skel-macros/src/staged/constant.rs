@@ -18,7 +18,7 @@ impl Stager {
             Expr::Lit(it) => {
                 matches!(it.lit, Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Byte(_))
             }
-            Expr::Path(_) => !is_none(expr) && self.variable(expr).is_none(),
+            Expr::Path(_) => self.variable(expr).is_none(),
             Expr::Field(access) => self.is_constant(&access.base),
             Expr::Unary(unary) => self.is_constant(&unary.expr),
             Expr::Cast(cast) => self.is_constant(&cast.expr),
@@ -54,9 +54,4 @@ impl VisitMut for DemandConstants {
             _ => visit_mut::visit_expr_mut(self, expr),
         }
     }
-}
-
-pub fn is_none(expr: &Expr) -> bool {
-    let Expr::Path(syn::ExprPath { path, .. }) = bare(expr) else { return false };
-    path.segments.len() == 1 && path.segments[0].ident == "None"
 }

@@ -5,13 +5,15 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Block, Expr, Item, Label, Lifetime, Lit, Local, Pat, Stmt};
 
-use super::{NO_ITERATORS, Stager, Target, unit};
-use crate::body::referent;
+use super::pattern::forbid_binding_alternatives;
+use super::{Kind, Stager, Target, unit};
 use crate::desugar::half_open;
 use crate::names::{hidden, hygienic};
 use crate::syntax::{reject, split_type};
+use crate::types::{slice_item, staged_type};
 
-const NO_MACROS: &str = "macros cannot run on a device; compute this value first and capture it";
+const NO_MACROS: &str = "of macros, a device has only `matches!`, `assert!`, `panic!` and their like; \
+                         compute this value first and capture it";
 
 impl Stager {
     pub fn control(&mut self, expr: &Expr) -> syn::Result<TokenStream> {
@@ -41,9 +43,7 @@ impl Stager {
                 Ok(repeat)
             }
             Expr::ForLoop(it) => {
-                let Some((start, end)) = half_open(&it.expr) else {
-                    return reject(&it.expr, NO_ITERATORS);
-                };
+                let Some((start, end)) = half_open(&it.expr) else { return self.each(it) };
                 let (start, end, before) = (self.value(start)?, self.value(end)?, self.has_left);
                 let (repeat, _) = self.scoped(|this| {
                     let binding = this.bind(&it.pat, quote_spanned!(span=> __counter))?;
@@ -73,6 +73,26 @@ impl Stager {
             }
             _ => reject(expr, why_not(expr)),
         }
+    }
+
+    /// A `for` over anything but `a..b`.
+    fn each(&mut self, it: &syn::ExprForLoop) -> syn::Result<TokenStream> {
+        let (items, before, item) = (self.lent(&it.expr)?, self.has_left, hidden("item"));
+        let (binding, (Target { outer, inner, .. }, body)) =
+            self.scoped(|this| -> syn::Result<_> {
+                Ok((this.bind(&it.pat, quote!(#item))?, this.target(&it.label, true, &it.body)?))
+            })?;
+        self.has_left = before;
+        Ok(quote_spanned!(hygienic(it.expr.span())=> (match #items {
+            __items => {
+                let #outer = __skel::Scope::open();
+                #outer.close(__skel::each(__items, |#item| {
+                    #binding
+                    let #inner = __skel::Scope::<()>::open();
+                    #inner.close(#body);
+                }))
+            }
+        })))
     }
 
     fn value_or_unit(&mut self, expr: Option<&Expr>) -> syn::Result<TokenStream> {
@@ -117,15 +137,20 @@ impl Stager {
 
     fn local(&mut self, local: &Local) -> syn::Result<TokenStream> {
         let (pat, ty) = split_type(&local.pat);
-        let ty = ty.map(referent).map(|ty| quote!(: __skel::Sym<#ty>));
+        let is_slice = ty.and_then(slice_item).is_some();
+        let ty = ty.map(staged_type).map(|ty| quote!(: __skel::Sym<#ty>));
         let Some(init) = &local.init else {
             let Pat::Ident(syn::PatIdent { ident, .. }) = pat else {
                 return reject(pat, "on a device, a `let` without a value takes one name");
             };
-            self.introduce(ident);
+            self.introduce(ident, Kind::Mutable);
             return Ok(quote!(let #ident #ty = __skel::Sym::declare();));
         };
-        let (value, whole) = (self.value(&init.expr)?, hidden("whole"));
+        if let Some(closure) = self.as_closure(&init.expr)? {
+            return self.bind_closure(pat, closure);
+        }
+        let (value, whole) = (self.lent(&init.expr)?, hidden("whole"));
+        let value = if is_slice { quote!(__skel::as_slice(#value)) } else { value };
         let Some((_, otherwise)) = &init.diverge else {
             let bindings = self.bind(pat, quote!(#whole))?;
             return Ok(quote!(let #whole #ty = #value; #bindings));
@@ -145,7 +170,7 @@ impl Stager {
         &mut self,
         syn::ExprMatch { expr, arms, .. }: &syn::ExprMatch,
     ) -> syn::Result<TokenStream> {
-        let (value, before) = (self.value(expr)?, self.has_left);
+        let (value, before) = (self.lent(expr)?, self.has_left);
         let (whole, scope, unit) = (hidden("scrutinee"), hidden("arms"), unit());
         let when =
             |test, then| quote!(__skel::Branch::on(#test).then({ #then; #unit }).otherwise(#unit));
@@ -154,6 +179,9 @@ impl Stager {
             self.has_left = before;
             let outer = self.variables.len();
             let (test, bindings) = self.test(&arm.pat, quote!(#whole))?;
+            if arm.guard.is_some() {
+                forbid_binding_alternatives(&arm.pat)?;
+            }
             let guard = arm.guard.as_ref().map(|(_, guard)| self.value(guard)).transpose()?;
             let body = self.value(&arm.body)?;
             let exit = quote!(#scope.exit(#body));
@@ -222,21 +250,14 @@ impl Stager {
 fn why_not(expr: &Expr) -> &'static str {
     match expr {
         Expr::Macro(_) => NO_MACROS,
-        Expr::Closure(_) => {
-            "a closure cannot be made on a device; write a loop, or a `#[skel::func]`"
-        }
         Expr::Lit(syn::ExprLit { lit: Lit::Char(_), .. }) => {
             "`char` does not exist on a device; use a byte such as `b'a'`"
         }
         Expr::Lit(_) => "strings do not exist on a device; use a number or a field-less enum",
-        Expr::Range(_) => {
-            "on a device, a range is only for `for` and `match`; write a loop, or compare with its ends"
-        }
         Expr::Reference(_) => {
-            "on a device, `&mut` is only for the argument of a call; assign to the place itself"
+            "on a device, a `&mut` cannot be chosen or stored; keep an index, or assign to the place itself"
         }
         Expr::Let(_) => "`let` cannot be part of a condition on a device; nest an `if let`",
-        Expr::Try(_) => "`?` cannot run on a device; use `let ... else` or `match`",
         Expr::Unsafe(_) => "`unsafe` cannot run on a device; index a captured array instead",
         _ => "this cannot run on a device; compute it first and capture the result",
     }

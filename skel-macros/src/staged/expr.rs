@@ -1,14 +1,18 @@
 //! Values and places.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, Member, UnOp};
 
-use super::constant::{constant, is_none};
+use super::constant::constant;
 use super::{Stager, staged_name, unit};
 use crate::names::{hidden, hygienic};
-use crate::syntax::{as_ident, bare, reject};
+use crate::native;
+use crate::syntax::{as_ident, bare, index_conversion, reject};
+
+const NO_ESCAPE: &str = "on a device, a closure can only be called, or be the argument of a call";
 
 impl Stager {
     /// The value of an expression, as it is at this point.
@@ -18,11 +22,8 @@ impl Stager {
             return Ok(constant(expr, span));
         }
         match expr {
-            Expr::Path(_) if is_none(expr) => Ok(quote_spanned!(span=> __skel::none(#expr))),
-            Expr::Path(_) if self.is_mut_reference(expr) => reject(
-                expr,
-                "on a device, a `&mut` can be passed on but not stored; for its value, write `*`",
-            ),
+            Expr::Path(_) if self.is_closure(expr) => reject(expr, NO_ESCAPE),
+            Expr::Closure(_) => reject(expr, NO_ESCAPE),
             Expr::Path(_)
             | Expr::Field(_)
             | Expr::Index(_)
@@ -31,16 +32,21 @@ impl Stager {
                 Ok(quote_spanned!(span=> #place.read()))
             }
             Expr::Reference(reference) if reference.mutability.is_none() => {
-                self.value(&reference.expr)
+                let place = self.place(&reference.expr)?;
+                Ok(quote_spanned!(span=> #place.deref().read()))
             }
+            Expr::Range(range) => self.range(range),
             Expr::Const(syn::ExprConst { block, .. }) => {
                 Ok(quote_spanned!(span=> __skel::constant(#block)))
             }
             Expr::Unary(unary) => self.unary(unary, span),
             Expr::Binary(binary) => self.binary(binary),
-            Expr::Cast(syn::ExprCast { expr, ty, .. }) => {
-                let operand = self.value(expr)?;
-                Ok(quote_spanned!(span=> __skel::operators::cast::<_, #ty>(#operand)))
+            Expr::Cast(cast) => {
+                let ghost = native::cast(quote_spanned!(span=> __operand.ghost()), cast);
+                let operand = self.value(&cast.expr)?;
+                Ok(
+                    quote_spanned!(span=> (match #operand { __operand => __skel::operators::cast(__operand, #ghost) })),
+                )
             }
             Expr::Assign(assign) => {
                 let (value, unit) = (self.value(&assign.right)?, unit());
@@ -55,11 +61,25 @@ impl Stager {
                 let item = self.value(expr)?;
                 Ok(quote_spanned!(span=> __skel::array([#item; #len])))
             }
-            Expr::Tuple(tuple) => self.construct(None, &tuple.elems),
-            Expr::Struct(literal) => self.struct_literal(literal),
+            Expr::Tuple(tuple) => self.tuple(&tuple.elems),
+            Expr::Struct(syn::ExprStruct { path, fields, rest, .. }) => {
+                let fields = fields.iter().map(|field| (field.member.clone(), &field.expr));
+                self.literal(path, fields.collect(), rest.as_deref())
+            }
             Expr::Call(call) => self.call(call),
             Expr::MethodCall(call) => self.method_call(call),
             _ => self.control(expr),
+        }
+    }
+
+    /// The same where a `&mut` may stand, since no variable will have to hold it.
+    pub fn lent(&mut self, expr: &Expr) -> syn::Result<TokenStream> {
+        match bare(expr) {
+            Expr::Reference(reference) if reference.mutability.is_some() => {
+                let place = self.place(&reference.expr)?;
+                Ok(quote_spanned!(hygienic(expr.span())=> #place.borrow_mut()))
+            }
+            _ => self.value(expr),
         }
     }
 
@@ -74,23 +94,30 @@ impl Stager {
     pub fn place(&mut self, expr: &Expr) -> syn::Result<TokenStream> {
         let span = hygienic(expr.span());
         match bare(expr) {
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => self.place(&unary.expr),
+            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => {
+                let reference = self.place(&unary.expr)?;
+                Ok(quote_spanned!(span=> #reference.deref()))
+            }
             Expr::Field(access) if !self.is_constant(expr) => {
                 Ok(field(self.place(&access.base)?, &access.member))
             }
             Expr::Index(indexing) => {
                 let (items, index) = (self.place(&indexing.expr)?, self.value(&indexing.index)?);
-                Ok(quote_spanned!(span=> __skel::index(#items, #index)))
+                // With the user's span, a fault shows the user's line.
+                let (span, conversion) =
+                    (indexing.bracket_token.span.open(), index_conversion(&indexing.expr));
+                Ok(match bare(&indexing.index) {
+                    Expr::Range(_) => quote_spanned!(span=> __skel::slice(#items, #index)),
+                    _ => quote_spanned!(span=> __skel::index(#items, #index.#conversion())),
+                })
             }
             _ => match as_ident(expr).map(staged_name) {
-                Some(name) if self.variable(expr).is_some() => Ok(quote!(#name)),
-                _ => self.value(expr),
+                Some(name) if self.variable(expr).is_some() && !self.is_closure(expr) => {
+                    Ok(quote!(#name))
+                }
+                _ => self.lent(expr),
             },
         }
-    }
-
-    pub fn is_mut_reference(&self, expr: &Expr) -> bool {
-        self.variable(expr).is_some_and(|it| it.is_mut_reference)
     }
 
     /// Statements that assign `value` to a place, or its parts to several.
@@ -115,40 +142,50 @@ impl Stager {
         }
     }
 
-    /// A tuple or, after `name`, a tuple struct.
-    pub fn construct<'a>(
-        &mut self,
-        name: Option<&syn::ExprPath>,
-        parts: impl IntoIterator<Item = &'a Expr>,
-    ) -> syn::Result<TokenStream> {
+    fn range(&mut self, range: &syn::ExprRange) -> syn::Result<TokenStream> {
+        let (has_start, has_end) = (range.start.is_some(), range.end.is_some());
+        let is_inclusive = matches!(range.limits, syn::RangeLimits::Closed(_));
+        let mut end = |end: &Option<Box<Expr>>| match end {
+            Some(end) => self.value(end).map(|end| quote!(::core::option::Option::Some(#end))),
+            None => Ok(quote!(::core::option::Option::None)),
+        };
+        let (start, end) = (end(&range.start)?, end(&range.end)?);
+        Ok(quote_spanned! {hygienic(range.span())=>
+            __skel::range::new::<_, #has_start, #has_end, #is_inclusive>(#start, #end)
+        })
+    }
+
+    fn tuple<'a>(&mut self, parts: impl IntoIterator<Item = &'a Expr>) -> syn::Result<TokenStream> {
         let values = self.values(parts)?;
         let parts = numbered(values.len());
-        let members = (0..parts.len()).map(syn::Index::from);
-        let ghost = match name {
-            // With braces, rustc refuses a function that only looks like a struct.
-            Some(name) => quote!(#name { #(#members: #parts.ghost()),* }),
-            None => quote!((#(#parts.ghost(),)*)),
-        };
         Ok(quote!((match (#(#values,)*) {
-            (#(#parts,)*) => __skel::Sym::aggregate(#ghost, &[#(#parts.id()),*])
+            (#(#parts,)*) => __skel::Sym::aggregate((#(#parts.ghost(),)*), &[#(#parts.id()),*])
         })))
     }
 
-    fn struct_literal(&mut self, literal: &syn::ExprStruct) -> syn::Result<TokenStream> {
-        let values = self.values(literal.fields.iter().map(|field| &field.expr))?;
-        let (parts, whole, name) = (numbered(values.len()), hidden("whole"), &literal.path);
-        let members: Vec<_> = literal.fields.iter().map(|field| &field.member).collect();
-        let start = match &literal.rest {
-            Some(base) => self.value(base).map(|base| quote!(#base.variable()))?,
-            None => quote!(__skel::Sym::declare_like(#name { #(#members: #parts.ghost()),* })),
+    /// A struct or a variant. With braces, rustc refuses a function that only looks like one.
+    pub fn literal(
+        &mut self,
+        name: &impl ToTokens,
+        fields: Vec<(Member, &Expr)>,
+        base: Option<&Expr>,
+    ) -> syn::Result<TokenStream> {
+        let values = self.values(fields.iter().map(|(_, value)| *value))?;
+        let (parts, members): (_, Vec<_>) =
+            (numbered(values.len()), fields.iter().map(|it| &it.0).collect());
+        let texts = members.iter().map(|member| match member {
+            Member::Named(name) => name.unraw().to_string(),
+            Member::Unnamed(number) => number.index.to_string(),
+        });
+        let (ids, whole) = (quote!(&[#((#texts, #parts.id())),*]), hidden("whole"));
+        let ghosts = quote!(#(#members: #parts.ghost(),)*);
+        let made = match base.map(|base| self.value(base)).transpose()? {
+            Some(base) => {
+                quote!(__skel::Sym::update(#base, |#whole| #name { #ghosts ..#whole }, #ids))
+            }
+            None => quote!(__skel::Sym::construct(#name { #ghosts }, #ids)),
         };
-        let fields = members.iter().map(|member| field(quote!(#whole), member));
-        Ok(quote!(({
-            let (#(#parts,)*) = (#(#values,)*);
-            let #whole = #start;
-            #(#fields.assign(#parts);)*
-            #whole.read()
-        })))
+        Ok(quote!((match (#(#values,)*) { (#(#parts,)*) => #made })))
     }
 }
 
@@ -156,6 +193,6 @@ fn numbered(count: usize) -> Vec<Ident> {
     (0..count).map(|n| hidden(&format!("part_{n}"))).collect()
 }
 
-pub fn field(whole: TokenStream, member: &Member) -> TokenStream {
+fn field(whole: TokenStream, member: &Member) -> TokenStream {
     quote_spanned!(hygienic(member.span())=> #whole.field(|__whole| &__whole.#member))
 }

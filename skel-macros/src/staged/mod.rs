@@ -1,6 +1,7 @@
 //! The body that records IR. Every expression becomes one that gives a `Sym`.
 
 mod call;
+mod closure;
 mod constant;
 mod control;
 mod expr;
@@ -8,25 +9,37 @@ mod operator;
 mod pattern;
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Lifetime, Pat};
 
 use crate::names::{self, have_same_hygiene, hidden};
-use crate::syntax::{as_ident, reject};
+use crate::syntax::as_ident;
 
-const NO_ITERATORS: &str = "iterators cannot run on a device; write `for` over an array, or over a \
-                            range with at most `rev` and `step_by`";
+pub use call::twin_call;
 
 /// A parameter: the user's pattern, and the variable that holds its staged value.
 pub struct Param {
     pat: Pat,
     pub value: Ident,
-    pub is_mut_reference: bool,
+    pub passing: Passing,
+}
+
+/// How an argument reaches its parameter.
+#[derive(Clone, Copy)]
+pub enum Passing {
+    /// By value or by `&`, which are staged alike.
+    Value,
+    Mut,
+    /// As anything that coerces to a slice.
+    Slice {
+        is_mut: bool,
+    },
+    Closure,
 }
 
 impl Param {
-    pub fn new(pat: Pat, value: Ident, is_mut_reference: bool) -> Self {
-        Self { pat, value, is_mut_reference }
+    pub fn new(pat: Pat, value: Ident, passing: Passing) -> Self {
+        Self { pat, value, passing }
     }
 }
 
@@ -38,9 +51,9 @@ pub fn function(params: &[Param], body: &Expr) -> syn::Result<TokenStream> {
     let fallbacks = stager.methods.iter().map(names::method);
     let function = hidden("function");
     Ok(quote_spanned!(Span::mixed_site()=> {
-        // These take `&self`, so a real twin comes first. They exist for their error message.
+        // These take `&mut self`, so a real twin comes first. They exist for their error message.
         trait __Unmarked: ::core::marker::Sized {
-            #(fn #fallbacks<A, R>(&self, _: __skel::Receiver<Self>, _: A) -> __skel::Sym<R>
+            #(fn #fallbacks<A, R>(&mut self, _: __skel::Receiver<Self>, _: A) -> __skel::Sym<R>
             where
                 Self: __skel::unmarked::MarkedMethod<()>,
             {
@@ -69,7 +82,15 @@ struct Stager {
 
 struct Variable {
     name: Ident,
-    is_mut_reference: bool,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Immutable,
+    Mutable,
+    /// A closure, which is no `Sym`.
+    Closure,
 }
 
 struct Target {
@@ -82,23 +103,22 @@ struct Target {
 }
 
 impl Stager {
-    fn param(
-        &mut self,
-        Param { pat, value, is_mut_reference }: &Param,
-    ) -> syn::Result<TokenStream> {
-        match pat {
-            _ if !is_mut_reference => self.bind(pat, quote!(#value)),
-            Pat::Ident(syn::PatIdent { ident, mutability: None, .. }) => {
-                self.variables.push(Variable { name: ident.clone(), is_mut_reference: true });
-                Ok(quote!(let #ident = #value.borrow_mut();))
-            }
-            _ => reject(pat, "on a device, a `&mut` parameter needs a plain name"),
-        }
+    fn param(&mut self, Param { pat, value, passing }: &Param) -> syn::Result<TokenStream> {
+        let value = match passing {
+            Passing::Value => quote!(#value.deref()),
+            Passing::Mut => quote!(#value.borrow_mut()),
+            Passing::Slice { is_mut: false } => quote!(__skel::as_slice(#value.deref())),
+            Passing::Slice { is_mut: true } => quote!(__skel::as_slice(#value.borrow_mut())),
+            Passing::Closure => return self.bind_closure(pat, quote!(#value)),
+        };
+        let (whole, bindings) =
+            (hidden("whole"), self.bind(pat, hidden("whole").into_token_stream())?);
+        Ok(quote!(let #whole = #value; #bindings))
     }
 
-    /// Brings a name into scope, for a value of its own.
-    fn introduce(&mut self, name: &Ident) {
-        self.variables.push(Variable { name: name.clone(), is_mut_reference: false });
+    /// Brings a name into scope.
+    fn introduce(&mut self, name: &Ident, kind: Kind) {
+        self.variables.push(Variable { name: name.clone(), kind });
     }
 
     /// Stages something whose variables end with it.

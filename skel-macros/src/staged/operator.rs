@@ -7,7 +7,7 @@ use syn::{BinOp, UnOp};
 
 use super::{Stager, unit};
 use crate::names::{self, hygienic};
-use crate::syntax::{assigned_operator, overloadable};
+use crate::syntax::{assigned_operator, operator_call};
 
 impl Stager {
     /// `!` or `-`.
@@ -57,14 +57,13 @@ impl Stager {
 
 fn operation(left: TokenStream, op: &BinOp, right: TokenStream) -> TokenStream {
     let span = hygienic(op.span());
-    if let Some((operator, method)) = overloadable(op) {
-        let method = names::staged(&method);
+    if let Some(call) = operator_call(op, names::staged) {
         // The dead branch makes rustc infer the very types that it does in the native body.
         return quote_spanned!(span=> (match (#left, #right) {
             (__a, __b) => if false {
                 __skel::Sym::declare_like(__a.ghost() #op __b.ghost())
             } else {
-                __skel::operators::#operator::#method(__a, __b)
+                #call
             }
         }));
     }

@@ -3,10 +3,10 @@
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Pat, RangeLimits};
+use syn::visit::Visit;
+use syn::{Member, Pat, Path, RangeLimits};
 
-use super::Stager;
-use super::expr::field;
+use super::{Kind, Stager};
 use crate::names::hygienic;
 use crate::syntax::{is_capitalised, reject};
 
@@ -40,7 +40,10 @@ impl Stager {
 
     fn declare(&mut self, matcher: Matcher) -> TokenStream {
         let declare = |(syn::PatIdent { ident, mutability, .. }, value)| {
-            self.introduce(&ident);
+            self.introduce(
+                &ident,
+                if mutability.is_some() { Kind::Mutable } else { Kind::Immutable },
+            );
             let copy = if mutability.is_some() { quote!(variable) } else { quote!(read) };
             quote!(let #ident = #value.#copy();)
         };
@@ -63,13 +66,9 @@ impl Matcher {
         match pat {
             Pat::Wild(_) | Pat::Rest(_) => {}
             Pat::Paren(inner) => self.add(&inner.pat, value)?,
-            Pat::Reference(inner) => self.add(&inner.pat, value)?,
-            Pat::Ident(name) if name.ident == "None" => {
-                self.tests
-                    .push(quote_spanned!(span=> __skel::operators::not(__skel::is_some(#value))));
-            }
+            Pat::Reference(inner) => self.add(&inner.pat, quote_spanned!(span=> #value.deref()))?,
             Pat::Ident(name) if self.is_refutable && is_capitalised(&name.ident) => {
-                self.tests.push(compare(quote!(eq), pat));
+                self.tests.push(quote_spanned!(span=> __skel::equals(#value, #pat)));
             }
             Pat::Ident(name) if name.by_ref.is_some() => {
                 return reject(name, "`ref` cannot run on a device; bind the value");
@@ -80,51 +79,27 @@ impl Matcher {
                     self.add(inner, value)?;
                 }
             }
-            Pat::Lit(_) | Pat::Path(_) => self.tests.push(compare(quote!(eq), pat)),
+            Pat::Lit(_) | Pat::Path(_) => {
+                self.tests.push(quote_spanned!(span=> __skel::equals(#value, #pat)))
+            }
             Pat::Range(range) => {
                 let is_closed = matches!(range.limits, RangeLimits::Closed(_));
                 let below = if is_closed { quote!(le) } else { quote!(lt) };
                 self.tests.extend(range.start.as_ref().map(|start| compare(quote!(ge), start)));
                 self.tests.extend(range.end.as_ref().map(|end| compare(below, end)));
             }
-            Pat::Or(or) => {
-                let mut tests = Vec::new();
-                for case in &or.cases {
-                    let mut matcher = Self { is_refutable: true, ..Self::default() };
-                    matcher.add(case, value.clone())?;
-                    if let Some((name, _)) = matcher.bindings.first() {
-                        return reject(
-                            name,
-                            "on a device, `|` cannot bind names; write an arm for each",
-                        );
-                    }
-                    tests.push(matcher.test());
-                }
-                self.tests
-                    .extend(tests.into_iter().reduce(|a, b| quote!(__skel::operators::or(#a, #b))));
-            }
-            Pat::TupleStruct(some) if some.path.is_ident("Some") => {
-                self.tests.push(quote_spanned!(span=> __skel::is_some(#value)));
-                for inner in &some.elems {
-                    self.add(inner, quote_spanned!(span=> __skel::unwrapped(#value)))?;
+            Pat::Or(or) => self.alternatives(or, &value)?,
+            Pat::Tuple(tuple) => {
+                for (member, part) in numbered(&tuple.elems)? {
+                    self.add(part, quote_spanned!(span=> #value.part(|__whole| &__whole.#member)))?;
                 }
             }
-            Pat::Tuple(syn::PatTuple { elems, .. })
-            | Pat::TupleStruct(syn::PatTupleStruct { elems, .. }) => {
-                for (n, part) in elems.iter().enumerate() {
-                    if matches!(part, Pat::Rest(_)) && n + 1 < elems.len() {
-                        return reject(
-                            part,
-                            "on a device, `..` only ends a tuple; write `_` for each field",
-                        );
-                    }
-                    self.add(part, field(value.clone(), &n.into()))?;
-                }
+            Pat::TupleStruct(record) => {
+                self.record(&record.path, numbered(&record.elems)?, &value)?
             }
             Pat::Struct(record) => {
-                for part in &record.fields {
-                    self.add(&part.pat, field(value.clone(), &part.member))?;
-                }
+                let parts = record.fields.iter().map(|part| (part.member.clone(), &*part.pat));
+                self.record(&record.path, parts.collect(), &value)?;
             }
             Pat::Slice(slice) => {
                 let mut from_end = 0;
@@ -155,4 +130,81 @@ impl Matcher {
         }
         Ok(())
     }
+
+    /// A struct or a variant.
+    fn record(
+        &mut self,
+        name: &Path,
+        parts: Vec<(Member, &Pat)>,
+        value: &TokenStream,
+    ) -> syn::Result<()> {
+        let span = hygienic(name.span());
+        self.tests.push(
+            quote_spanned!(span=> #value.is(|__whole| ::core::matches!(__whole, #name { .. }))),
+        );
+        parts.into_iter().try_for_each(|(member, part)| {
+            self.add(
+                part,
+                quote_spanned!(span=> #value.member(|__whole| match __whole {
+                    #name { #member: __part, .. } => ::core::option::Option::Some(__part),
+                    _ => ::core::option::Option::None,
+                })),
+            )
+        })
+    }
+
+    /// Each name takes its value from the first case that matches.
+    fn alternatives(&mut self, or: &syn::PatOr, value: &TokenStream) -> syn::Result<()> {
+        let mut later: Option<Self> = None;
+        for case in or.cases.iter().rev() {
+            let mut matcher = Self { is_refutable: true, ..Self::default() };
+            matcher.add(case, value.clone())?;
+            if let Some(later) = later {
+                let (test, otherwise) = (matcher.test(), later.test());
+                for (name, value) in &mut matcher.bindings {
+                    let other = later.bindings.iter().find(|(other, _)| other.ident == name.ident);
+                    let other = other.map_or(&*value, |(_, other)| other);
+                    *value = quote!(__skel::either(#test, #value, #other));
+                }
+                matcher.tests = vec![quote!(__skel::operators::or(#test, #otherwise))];
+            }
+            later = Some(matcher);
+        }
+        let Self { tests, bindings, .. } = later.unwrap_or_default();
+        self.tests.extend(tests);
+        self.bindings.extend(bindings);
+        Ok(())
+    }
+}
+
+fn numbered<'a>(parts: impl IntoIterator<Item = &'a Pat>) -> syn::Result<Vec<(Member, &'a Pat)>> {
+    let mut parts: Vec<_> =
+        parts.into_iter().enumerate().map(|(n, part)| (n.into(), part)).collect();
+    parts.pop_if(|(_, last)| matches!(last, Pat::Rest(_)));
+    match parts.iter().find(|(_, part)| matches!(part, Pat::Rest(_))) {
+        Some((_, rest)) => {
+            reject(rest, "on a device, `..` only ends a tuple; write `_` for each field")
+        }
+        None => Ok(parts),
+    }
+}
+
+/// Rust tries a guard again for each case of a `|` that matches, and a device only for the first.
+pub fn forbid_binding_alternatives(pat: &Pat) -> syn::Result<()> {
+    #[derive(Default)]
+    struct Finder(Option<syn::PatIdent>);
+
+    impl Visit<'_> for Finder {
+        fn visit_pat_or(&mut self, or: &syn::PatOr) {
+            let mut matcher = Matcher::default();
+            if matcher.alternatives(or, &quote!()).is_ok() {
+                self.0 = matcher.bindings.pop().map(|(name, _)| name).or(self.0.take());
+            }
+        }
+    }
+
+    let mut finder = Finder::default();
+    finder.visit_pat(pat);
+    let message = "on a device, `|` cannot bind names before a guard; write an arm for each";
+    finder.0.map_or(Ok(()), |name| reject(name, message))
 }

@@ -115,6 +115,9 @@ impl<'d, 'l, 'g> Writer<'d, 'l, 'g> {
                 Part::Value(value) => self.chain.value(value),
                 Part::Scalar(array) => self.chain.scalar(self.operand(&array, false)?),
                 Part::Array(array, ty) => self.chain.capture(self.operand(&array, false)?, ty),
+                Part::Field(nth, ty) => {
+                    self.chain.field(parts.pop().expect("it follows its whole"), nth, ty)
+                }
                 Part::Aggregate(len, ty) => {
                     let whole = self.chain.aggregate(ty, &parts[parts.len() - len..]);
                     parts.truncate(parts.len() - len);

@@ -27,6 +27,8 @@ impl Writer {
             }
             12..15 => self.of_another_type(ty, depth),
             15..19 => Some(self.leaf(ty)),
+            19..21 => self.frozen(|this| this.consumed(ty, depth)),
+            21..23 => self.frozen(|this| this.standard_value(ty, depth)),
             _ => None,
         };
         special
@@ -84,6 +86,9 @@ impl Writer {
                     "nonzero" if is_careful => format!("({value} | {})", 1 << (small % 3)),
                     "positive" if is_careful => format!("({value} & {name}::MAX | 2)"),
                     "count" if is_careful => format!("({value} % {})", 2 + small % 70),
+                    // Beyond this, plain Rust's division overflows on its way.
+                    "moderate" if name.starts_with("Complex") => format!("moderate({value})"),
+                    "moderate" => format!("moderate(Complex::from({value})).re"),
                     // The sign and payload of a NaN are left open.
                     "no_nan" if is_float => format!("no_nan({value})"),
                     _ => value,
@@ -96,7 +101,7 @@ impl Writer {
     fn of_another_type(&mut self, ty: &Type, depth: u8) -> Option<String> {
         self.frozen(|this| match ty {
             &BOOL if this.rng.bool() => {
-                let other = this.type_that(2, Type::has_equality);
+                let other = this.any_type(2);
                 let (a, b) = (this.expr(&other, depth), this.leaf(&other));
                 Some(format!("({a} {} {b})", this.pick(["==", "!="])))
             }

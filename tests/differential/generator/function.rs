@@ -54,6 +54,11 @@ impl Function {
         if is_closure {
             lines.extend(writer.table_loop());
         }
+        let ty = writer.any_type(1);
+        let value = writer.frozen(|it| {
+            if number.is_multiple_of(2) { it.consumed(&ty, 0) } else { it.standard_value(&ty, 0) }
+        });
+        lines.extend(value.map(|value| writer.define(&ty, &value)).unwrap_or_default());
         let depth = if writer.one_in(4) { 2 } else { 1 };
         lines.extend(writer.stmt(depth));
         let inexact = number.is_multiple_of(3).then(|| {

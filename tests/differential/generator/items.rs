@@ -6,7 +6,7 @@ use crate::writer::{Callee, Variable, Writer, braced};
 
 /// The attribute that the plain copy of a function goes without.
 pub const MARK: &str = "#[skel::func]\n";
-const DERIVE: &str = "#[derive(Clone, Copy, PartialEq, skel::Element)]\n";
+const DERIVE: &str = "#[derive(Clone, Copy, Default, PartialEq, skel::Element)]\n";
 
 impl Writer {
     /// Declares an enum with discriminants from all over its range.
@@ -21,18 +21,40 @@ impl Writer {
             variants.iter().zip(values).map(|(it, n)| format!("{it} = {n},")).collect();
         self.declared.push(Type::Enum(name.clone(), variants.into()));
         let digest = digest(&name, "self as u64");
-        format!("{DERIVE}#[repr({})]\npub enum {name} {}\n{digest}", repr.0, braced(&lines))
+        format!("{DERIVE}#[repr({})]\npub enum {name} {}\n{digest}", repr.0, with_default(lines))
+    }
+
+    /// Declares an enum with a variant of each kind.
+    pub fn variants(&mut self) -> String {
+        let name = self.fresh(UPPER);
+        let variant = |(n, len): (u8, u8)| {
+            let path = format!("{name}::{}", self.fresh(UPPER));
+            let field = |field: u8| {
+                (if n == 1 { field.to_string() } else { self.fresh(LOWER) }, self.any_type(1))
+            };
+            Type::Struct(path, (0..len).map(field).collect())
+        };
+        let variants: Vec<_> = [(0, 0), (1, 2), (2, 1)].map(variant).into();
+        let (mut lines, mut arms) = (Vec::new(), Vec::new());
+        for (n, variant) in variants.iter().enumerate() {
+            let declaration =
+                variant.assemble(variant.parts().iter().map(Type::to_string).collect());
+            lines.push(format!("{},", declaration[name.len() + 2..].trim_end_matches(" {  }")));
+            let parts: Vec<_> = (0..variant.parts().len()).map(|n| format!("part{n}")).collect();
+            let pairs = parts.iter().fold(format!("{n}_u8"), |a, b| format!("({a}, {b})"));
+            arms.push(format!("{} => {pairs}.digest(),", variant.assemble(parts)));
+        }
+        self.declared.push(Type::Variants(name.clone(), variants.into()));
+        let repr = if self.one_in(4) { self.pick(["#[repr(C)]", "#[repr(u16)]"]) } else { "" };
+        let digest = digest(&name, &format!("match self {}", braced(&arms)));
+        format!("{DERIVE}{repr}\npub enum {name} {}\n{digest}", with_default(lines))
     }
 
     /// Declares a struct, whose `-` takes its fields from either side.
     pub fn structure(&mut self, is_tuple: bool) -> String {
         let name = self.fresh(UPPER);
-        let field = |n: u8| {
-            (
-                if is_tuple { n.to_string() } else { self.fresh(LOWER) },
-                self.type_that(1, Type::is_element),
-            )
-        };
+        let field =
+            |n: u8| (if is_tuple { n.to_string() } else { self.fresh(LOWER) }, self.any_type(1));
         let fields: Vec<_> = (0..3 - u8::from(is_tuple)).map(field).collect();
         let ty = Type::Struct(name.clone(), fields.clone().into());
         self.declared.push(ty.clone());
@@ -54,7 +76,7 @@ impl Writer {
     /// Declares a `const`, or with `let` a variable to capture.
     pub fn outer_value(&mut self, keyword: &str) -> String {
         let name = self.fresh(if keyword == "const" { UPPER } else { LOWER });
-        let ty = self.type_that(2, Type::is_element);
+        let ty = self.any_type(2);
         self.variables.push(Variable::new(&name, &ty));
         format!("{keyword} {name}: {ty} = {};", self.literal(&ty))
     }
@@ -125,4 +147,9 @@ pub fn declaration(Variable { name, ty, is_mut, is_reference }: &Variable) -> St
 
 fn digest(ty: &str, body: &str) -> String {
     format!("{MARK}impl Digest for {ty} {{ fn digest(self) -> u64 {{ {body} }} }}")
+}
+
+fn with_default(mut variants: Vec<String>) -> String {
+    variants.insert(0, "#[default]".into());
+    braced(&variants)
 }

@@ -53,6 +53,12 @@ impl Writer {
         match ty {
             Type::Primitive(it) => it.literal(it.draw(&mut self.rng)),
             Type::Enum(name, variants) => format!("{name}::{}", self.pick(variants.iter())),
+            Type::Option(item) if self.one_in(3) => format!("None::<{item}>"),
+            Type::Option(item) => format!("Some({})", self.literal(item)),
+            Type::Variants(_, variants) => {
+                let variant = self.pick(variants.iter());
+                format!("({})", self.literal(variant))
+            }
             _ => ty.assemble(ty.parts().iter().map(|part| self.literal(part)).collect()),
         }
     }
@@ -71,10 +77,21 @@ impl Writer {
                 let (condition, a, b) = (self.condition(0), self.literal(ty), self.literal(ty));
                 format!("(if {condition} {{ {a} }} else {{ {b} }})")
             }
+            Type::Variants(_, variants) => {
+                let [a, b] = [(); 2].map(|()| {
+                    let variant = self.pick(variants.iter());
+                    variant.assemble(
+                        variant.parts().iter().map(|part| self.expr(part, depth)).collect(),
+                    )
+                });
+                format!("(if {} {{ {a} }} else {{ {b} }})", self.frozen(|this| this.condition(0)))
+            }
             Type::Array(item, len) if is_unusual => format!("[{}; {len}]", self.expr(item, depth)),
             Type::Struct(name, fields) if is_unusual => {
                 let (field, part) = self.pick(fields.iter());
-                format!("({name} {{ {field}: {}, ..{} }})", self.expr(part, depth), self.leaf(ty))
+                let value = self.expr(part, depth);
+                let base = if self.one_in(3) { "Default::default()".into() } else { self.leaf(ty) };
+                format!("({name} {{ {field}: {value}, ..{base} }})")
             }
             _ => {
                 let parts: Vec<_> = ty.parts().iter().map(|part| self.expr(part, depth)).collect();

@@ -48,7 +48,7 @@ impl Writer {
     }
 
     fn header(&mut self) -> String {
-        match self.rng.u8(..10) {
+        match self.rng.u8(..13) {
             0 => "loop".into(),
             1 => format!("while {}", self.frozen(|this| this.condition(1))),
             2 => {
@@ -59,6 +59,10 @@ impl Writer {
                 let item = self.any_type(1);
                 let array = Type::Array(item.clone().into(), self.rng.usize(1..4));
                 let items = self.leaf(&array);
+                format!("for {} in {items}", self.pattern(&item, Kind::Irrefutable))
+            }
+            5..8 if self.may_close() => {
+                let (items, item) = self.frozen(|this| this.iterator(0));
                 format!("for {} in {items}", self.pattern(&item, Kind::Irrefutable))
             }
             _ => self.range(),

@@ -8,6 +8,7 @@
 mod expr;
 mod function;
 mod items;
+mod iterators;
 mod leaf;
 mod loops;
 mod names;
@@ -15,6 +16,7 @@ mod operations;
 mod pattern;
 #[path = "../primitive.rs"]
 mod primitive;
+mod standard;
 mod stmt;
 mod types;
 mod writer;
@@ -49,7 +51,9 @@ fn setting(name: &str, default: usize) -> usize {
 /// A module with some types, each function marked and plain, and their test.
 fn kernel(seed: usize) -> String {
     let mut shared = Writer { rng: Rng::with_seed(seed as u64), ..Writer::default() };
-    let types = [shared.enumeration(), shared.structure(true), shared.structure(false)].join("\n");
+    let types =
+        [shared.enumeration(), shared.variants(), shared.structure(true), shared.structure(false)]
+            .join("\n");
     let words: String = (0..PARAMS).map(|n| format!("word{n}, ")).collect();
     let [mut modules, mut cases, mut closures, mut arms] = [const { String::new() }; 4];
     for n in 0..FUNCTIONS_PER_KERNEL {

@@ -22,6 +22,10 @@ impl Writer {
                 let [a, b] = [(); 2].map(|()| self.pattern(ty, Kind::Alternative));
                 format!("{} @ ({a} | {b})", self.bind(ty))
             }
+            Type::Variants(_, variants) => {
+                let variant = self.pick(variants.iter());
+                self.destructuring(variant, kind)
+            }
             Type::Option(_) if self.one_in(4) => "None".into(),
             Type::Option(item) => format!("Some({})", self.inner_pattern(item, kind)),
             &Type::Primitive(it) if it.is_integer() => self.integer_pattern(it),

@@ -8,7 +8,7 @@ use crate::writer::{Variable, Writer, braced};
 impl Writer {
     pub fn stmt(&mut self, depth: u8) -> Vec<String> {
         let inner = depth.saturating_sub(1);
-        let special = match self.rng.u8(if depth == 0 { 10..20 } else { 0..14 }) {
+        let special = match self.rng.u8(if depth == 0 { 10..21 } else { 0..14 }) {
             0 => Some(vec![self.branch(inner)]),
             1 => Some(vec![self.arms(1, |this| this.block(inner)) + ";"]),
             2 => Some(vec![self.if_let(inner)]),
@@ -19,6 +19,7 @@ impl Writer {
             16 | 17 if !self.targets.is_empty() || self.one_in(4) => {
                 Some(vec![format!("if {} {{ {}; }}", self.condition(0), self.jump())])
             }
+            18 => Some(self.assertion()),
             _ => None,
         };
         special.unwrap_or_else(|| {
@@ -87,6 +88,7 @@ impl Writer {
         let place = self.reach(&variable, &ty);
         let line = match &ty {
             _ if self.one_in(4) => format!("{place} = {};", self.expr(&ty, depth)),
+            _ if self.one_in(4) => self.frozen(|this| this.standard_change(&place, &ty)),
             Type::Primitive(it) => {
                 let (operator, operand) =
                     match self.pick(["+", "-", "*", "/", "%", "^", "<<", ">>"]) {
@@ -101,7 +103,7 @@ impl Writer {
             }
             Type::Complex(_) => {
                 let value = self.frozen(|this| this.expr(&ty, depth));
-                format!("{place} {}= {value};", self.pick(["+", "-", "*", "/"]))
+                format!("{place} {}= {value};", self.pick(["+", "-", "*"]))
             }
             Type::Array(..) if self.one_in(3) => format!("{place}.reverse();"),
             Type::Array(_, len) => {

@@ -16,6 +16,8 @@ pub enum Type {
     Struct(String, Arc<[(String, Type)]>),
     /// A name, and the variants.
     Enum(String, Arc<[String]>),
+    /// An enum with fields: a name, and each variant as a struct that has the variant's path for a name.
+    Variants(String, Arc<[Type]>),
 }
 
 pub const BOOL: Type = Type::Primitive(Primitive("bool"));
@@ -61,17 +63,17 @@ impl Type {
         all
     }
 
-    /// Whether an array, a capture or a constant can hold it.
-    pub fn is_element(&self) -> bool {
-        !self.reachable().iter().any(|it| matches!(it, Self::Option(_)))
-    }
-
-    pub fn has_equality(&self) -> bool {
-        self.is_element() && !self.reachable().iter().any(|it| matches!(it, Self::Struct(..)))
+    /// Whether `min` and `sort` take it.
+    pub fn is_ordered(&self) -> bool {
+        match self {
+            Self::Primitive(it) => !it.is_float(),
+            Self::Array(..) | Self::Tuple(_) => self.parts().iter().all(Self::is_ordered),
+            _ => false,
+        }
     }
 
     pub fn is_tuple_struct(&self) -> bool {
-        matches!(self, Self::Struct(_, fields) if fields[0].0 == "0")
+        matches!(self, Self::Struct(_, fields) if fields.first().is_some_and(|it| it.0 == "0"))
     }
 
     /// The value, the pattern or the declaration that has these fields or items.
@@ -108,7 +110,9 @@ impl fmt::Display for Type {
             Self::Tuple(it) => {
                 f.write_str(&self.assemble(it.iter().map(Self::to_string).collect()))
             }
-            Self::Struct(name, _) | Self::Enum(name, _) => f.write_str(name),
+            Self::Struct(name, _) | Self::Enum(name, _) | Self::Variants(name, _) => {
+                f.write_str(name)
+            }
         }
     }
 }

@@ -89,10 +89,6 @@ impl Writer {
         }
     }
 
-    pub fn type_that(&mut self, depth: u8, is_fit: impl Fn(&Type) -> bool) -> Type {
-        std::iter::repeat_with(|| self.any_type(depth)).find(is_fit).expect("it never ends")
-    }
-
     /// One of `names` that this function has not used.
     pub fn fresh(&mut self, names: &str) -> String {
         let mut name = self.pick(names.split(' ')).to_string();

@@ -6,12 +6,12 @@
 macro_rules! twice {
     ($($function:item)*) => {
         pub mod marked {
-            use skel::{Float, Integer, Number};
+            use skel::{Complex, Float, Integer, Number};
             $(#[skel::func] $function)*
         }
 
         pub mod plain {
-            use skel::{Float, Integer, Number};
+            use skel::{Complex, Float, Integer, Number};
             $($function)*
         }
     };
@@ -28,6 +28,15 @@ twice! {
             sum = sum * x + coefficient;
         }
         sum
+    }
+
+    pub fn total<T: Number>(items: &[T]) -> T {
+        items.iter().rev().fold(T::zero(), |total, &item| total + item)
+    }
+
+    pub fn moderate<T: Float>(z: Complex<T>) -> Complex<T> {
+        let is_moderate = [z.re, z.im].iter().all(|part| (T::of(1e-9)..T::of(1e9)).contains(&part.abs()));
+        if is_moderate { z } else { Complex::new(T::of(1.5), T::zero()) }
     }
 
     pub fn gcd<T: Integer>(mut a: T, mut b: T) -> T {

@@ -114,7 +114,7 @@ fn other_than<T: Item>(item: &T) -> T {
     if *item == other {
         let bytes = (&raw mut other).cast::<u8>();
         // SAFETY: the byte lies in `other`, and the tests' items have no field that cannot hold 1.
-        T::TYPE.for_each_prim(0, &mut |offset, _| unsafe { bytes.add(offset).write(1) });
+        unsafe { T::TYPE.for_each_prim(bytes, 0, &mut |offset, _| bytes.add(offset).write(1)) };
     }
     other
 }

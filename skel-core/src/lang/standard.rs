@@ -1,0 +1,91 @@
+//! Twins for some of std's functions.
+//!
+//! A macro sees only a name, such as `max`, so it imports the module of that name by a glob, which a marked
+//! function shadows. The native body then has rustc check that any other callee is really std's.
+#![allow(missing_docs)]
+
+use super::ordering::{Ordered, less};
+use crate::Value;
+use crate::stage::{self, Sym, constant};
+
+/// What a marked function does with the check: nothing.
+pub trait Marked {
+    #[inline(always)]
+    fn __checked<F, G>(callee: F, _std: G, _: impl Settles<G>) -> F {
+        callee
+    }
+}
+
+impl<T> Marked for T {}
+
+/// Gives the type parameters of std's function `G` some value, where it is not called.
+pub trait Settles<G> {}
+
+macro_rules! functions {
+    ($(
+        $module:ident::$name:ident as $Example:path;
+        fn<[$($generics:tt)*]>($arguments:tt: $Arguments:ty) -> $Output:ty $body:block
+    )*) => {$(
+        pub mod $name {
+            use super::*;
+            pub use std::$module::$name as __std;
+            pub use super::Marked as _;
+
+            pub struct __Callee {}
+            pub struct __Example;
+
+            impl<G: $Example> Settles<G> for __Example {}
+
+            impl __Callee {
+                #[inline(always)]
+                pub fn __checked<F>(_callee: F, std: F, _: __Example) -> F {
+                    std
+                }
+
+                pub fn staged<$($generics)*>($arguments: $Arguments) -> Sym<$Output> $body
+            }
+        }
+    )*};
+}
+
+functions! {
+    cmp::min as Fn(u8, u8) -> u8;
+    fn<[T: Ordered]>((a, b): (Sym<T>, Sym<T>)) -> T {
+        less::staged((b, a)).select(b, a)
+    }
+
+    cmp::max as Fn(u8, u8) -> u8;
+    fn<[T: Ordered]>((a, b): (Sym<T>, Sym<T>)) -> T {
+        less::staged((b, a)).select(a, b)
+    }
+
+    mem::swap as Fn(&mut u8, &mut u8);
+    fn<[T: Value]>((a, b): (Sym<T>, Sym<T>)) -> () {
+        b.deref().assign(replace::__Callee::staged((a, b.deref().read())));
+        constant(())
+    }
+
+    mem::replace as Fn(&mut u8, u8) -> u8;
+    fn<[T: Value]>((place, new): (Sym<T>, Sym<T>)) -> T {
+        let old = place.deref().read();
+        place.deref().assign(new);
+        old
+    }
+
+    array::from_fn as Fn(fn(usize) -> u8) -> [u8; 0];
+    fn<[T: Value, const K: usize, F: Fn((Sym<usize>,)) -> Sym<T>]>((item,): (F,)) -> [T; K] {
+        tabulate(item)
+    }
+}
+
+/// The array whose items are made, in order, from their numbers.
+pub(super) fn tabulate<T: Value, const K: usize>(
+    item: impl Fn((Sym<usize>,)) -> Sym<T>,
+) -> Sym<[T; K]> {
+    let items = Sym::<[T; K]>::declare();
+    let (repeat, n) = stage::Repeat::range(constant(0), constant(K));
+    let value = item((n,));
+    items.handle().item(n.into()).assign(value.handle());
+    repeat.close();
+    items.read()
+}

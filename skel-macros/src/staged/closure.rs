@@ -1,0 +1,87 @@
+//! Closures. A staged one is a Rust closure over `Sym`s, so each call records its body anew.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use syn::visit::Visit;
+use syn::{Expr, ExprClosure, Pat, ReturnType};
+
+use super::call::associated_twin;
+use super::{Kind, Stager, staged_name};
+use crate::names::hidden;
+use crate::syntax::{as_function, as_ident, bare, reject, split_type};
+use crate::types::staged_type;
+
+impl Stager {
+    /// The staged closure that `expr` is, if it is one: written out, in a variable, or a function's path.
+    pub fn as_closure(&mut self, expr: &Expr) -> syn::Result<Option<TokenStream>> {
+        match bare(expr) {
+            Expr::Closure(closure) => self.closure(closure).map(Some),
+            Expr::Reference(reference) => self.as_closure(&reference.expr),
+            _ if self.is_closure(expr) => Ok(Some(quote!(#expr))),
+            _ => Ok(as_function(expr).map(associated_twin)),
+        }
+    }
+
+    pub fn is_closure(&self, expr: &Expr) -> bool {
+        self.variable(expr).is_some_and(|it| it.kind == Kind::Closure)
+    }
+
+    pub fn bind_closure(&mut self, pat: &Pat, closure: TokenStream) -> syn::Result<TokenStream> {
+        let Pat::Ident(syn::PatIdent { ident, .. }) = pat else {
+            return reject(pat, "on a device, a closure takes a plain name");
+        };
+        self.introduce(ident, Kind::Closure);
+        Ok(quote!(let #ident = #closure;))
+    }
+
+    fn closure(&mut self, closure: &ExprClosure) -> syn::Result<TokenStream> {
+        let copies =
+            if closure.capture.is_some() { self.mutables_in(&closure.body) } else { Vec::new() };
+        let (patterns, types): (Vec<_>, Vec<_>) = closure.inputs.iter().map(split_type).unzip();
+        let types =
+            types.into_iter().map(|ty| ty.map(staged_type).map_or(quote!(_), |it| quote!(#it)));
+        let returns = match &closure.output {
+            ReturnType::Type(_, ty) => Some(staged_type(ty)).map(|ty| quote!(::<#ty>)),
+            ReturnType::Default => None,
+        };
+        let values: Vec<_> =
+            (0..patterns.len()).map(|n| hidden(&format!("argument_{n}"))).collect();
+
+        let outer = (std::mem::take(&mut self.targets), std::mem::take(&mut self.has_left));
+        let (bindings, body) = self.scoped(|this| -> syn::Result<_> {
+            let bindings =
+                patterns.iter().zip(&values).map(|(pat, value)| this.bind(pat, quote!(#value)));
+            Ok((bindings.collect::<syn::Result<Vec<_>>>()?, this.value(&closure.body)?))
+        })?;
+        (self.targets, self.has_left) = outer;
+
+        let function = hidden("function");
+        let closure = quote!(move |(#(#values,)*): (#(__skel::Sym<#types>,)*)| {
+            let #function = __skel::Scope #returns::open();
+            #(#bindings)*
+            #function.close(#body)
+        });
+        Ok(if copies.is_empty() {
+            closure
+        } else {
+            quote!({ #(let #copies = #copies.variable();)* #closure })
+        })
+    }
+
+    /// The `mut` variables that `body` mentions, of which a `move` closure has copies.
+    fn mutables_in(&self, body: &Expr) -> Vec<Ident> {
+        struct Finder<'a>(&'a Stager, Vec<Ident>);
+
+        impl Visit<'_> for Finder<'_> {
+            fn visit_expr(&mut self, expr: &Expr) {
+                let is_mutable = self.0.variable(expr).is_some_and(|it| it.kind == Kind::Mutable);
+                self.1.extend(as_ident(expr).filter(|_| is_mutable).map(staged_name));
+                syn::visit::visit_expr(self, expr);
+            }
+        }
+
+        let mut finder = Finder(self, Vec::new());
+        finder.visit_expr(body);
+        finder.1
+    }
+}

@@ -1,0 +1,270 @@
+//! Iterators, closures and slices, against what rustc makes of the same text.
+
+use skel::ErrorKind;
+use skel::prelude::*;
+
+use crate::compare::{identical, same};
+use crate::support::backends;
+
+const ROWS: [([i32; 5], usize); 5] = [
+    ([3, -1, 4, -1, 5], 2),
+    ([0; 5], 0),
+    ([9, 7, 7, 2, 9], 5),
+    ([-4, -8, 1, 0, 6], 7),
+    ([1, 2, 3, 4, 5], 1),
+];
+
+#[test]
+fn adaptors_give_stds_items_in_stds_order() {
+    each!(ROWS, identical, |(a, n)| [
+        a.iter().fold(0, |hash, v| 31 * hash + v),
+        a.iter().rev().skip(n).fold(0, |hash, &v| 31 * hash + v),
+        a.iter().copied().take(n).rev().fold(0, |hash, v| 31 * hash + v),
+        a.iter().step_by(n + 1).rev().fold(0, |hash, v| 31 * hash + v),
+        a.iter().filter(|&&v| v > 0).enumerate().map(|(i, v)| i as i32 * v).sum::<i32>(),
+        a.iter().filter(|v| **v != 7).skip(1).step_by(2).take(n).product::<i32>(),
+        a.iter().zip(a.iter().skip(n)).map(|(a, b)| a * b - 1).sum(),
+        a.iter().filter(|v| **v > 0).zip(1..).map(|(v, i)| v << i).sum(),
+        (1..).zip(a.into_iter().filter(|v| v % 2 != 0)).map(|(i, v)| i * v).sum(),
+        a.iter().filter_map(|&v| (v > 2).then(|| v * v)).sum(),
+        (0..n).flat_map(|i| (i..n).map(move |j| (i * j) as i32)).take(9).sum(),
+        a.iter().take_while(|&&v| v != 4).count() as i32,
+        (i32::MAX - 3..=i32::MAX).rev().skip(n).map(|v| v % 10).sum(),
+        (0..=u64::MAX).rev().take(n).map(|v| (v % 10) as i32).sum(),
+        (n..3).map(|i| a[i]).skip(1).sum(),
+    ]);
+}
+
+#[test]
+fn consumers_give_stds_answers() {
+    each!(ROWS, identical, |(a, n)| [
+        a.iter().skip(n).min().copied(),
+        a.into_iter().take(n).max(),
+        a.iter().enumerate().max_by_key(|&(_, v)| *v).map(|(i, _)| i as i32),
+        a.iter().enumerate().min_by(|a, b| a.1.cmp(b.1)).map(|(i, _)| i as i32),
+        (0..5).map(|i| (a[i], i)).min().map(|(_, i)| i as i32),
+        a.iter().position(|&v| v < 0).map(|i| i as i32),
+        a.iter().rev().find(|v| **v < n as i32).copied(),
+        a.iter().copied().reduce(|a, b| 2 * a - b),
+        a.iter().take(n).last().copied(),
+        a.iter().map(|v| v + 1).nth(n),
+        a.iter().any(|&v| v == 7).then_some(0),
+        a.iter().take(n).all(|v| v.abs() > 1).then_some(0),
+        Some(a.iter().map(|&v| v as f32).fold(f32::MIN, f32::max) as i32),
+        Some(a.iter().take(n).map(|&v| -(v as f32)).sum::<f32>().to_bits() as i32),
+    ]);
+}
+
+#[test]
+fn a_mut_reaches_its_place_through_adaptors_and_patterns() {
+    agree!(ROWS, |(mut a, n): ([i32; 5], usize)| {
+        let mut pairs = [(1, 2), (3, 4)];
+        for v in &mut a {
+            *v *= 2;
+        }
+        for (i, (v, w)) in a.iter_mut().rev().zip([7, 8, 9]).enumerate() {
+            *v += w * i as i32;
+        }
+        a[1..4].iter_mut().filter(|v| **v > 0).for_each(|v| *v = -*v);
+        for (first, second) in pairs.iter_mut().skip(n % 2) {
+            std::mem::swap(first, second);
+        }
+        let middle = &mut a[n % 5];
+        *middle += 100;
+        let old = std::mem::replace(&mut pairs[0].0, a[0]);
+        a[..n % 5].reverse();
+        (a, pairs, old)
+    });
+}
+
+#[test]
+fn closures_see_and_change_what_rusts_do() {
+    agree!(ROWS, |(a, n): ([i32; 5], usize)| {
+        let (mut calls, mut gain) = (0, 2);
+        let frozen = move |v: i32| v * gain;
+        gain += 1;
+        let mut counted = |v| {
+            calls += 1;
+            if v > 3 {
+                return calls;
+            }
+            v * gain
+        };
+        let first = counted(a[0]);
+        let skipped: i32 = a.into_iter().map(&mut counted).skip(n).sum();
+        let mut rest = a.iter().filter(|v| **v != 0);
+        let found = rest.any(|v| *v > 3);
+        let mut after = 0;
+        while let Some(v) = rest.next() {
+            after = 10 * after + v + rest.next().map_or(0, |v| -v);
+        }
+        let squares: [i32; 3] = std::array::from_fn(|i| a[i].pow(2) + frozen(1));
+        (first, skipped, calls, found, after, squares, a.map(frozen))
+    });
+}
+
+#[test]
+fn a_fixed_array_sorts() {
+    let rows: Vec<[i16; 40]> = (0..20)
+        .map(|seed| Rng::new(seed, 0))
+        .map(|mut rng| std::array::from_fn(|_| (rng.next_u32() % 30) as i16 - 15))
+        .collect();
+    agree!(rows, |mut a: [i16; 40]| {
+        let mut nine: [i16; 9] = std::array::from_fn(|i| a[i]);
+        let mut floats = nine.map(|v| (f32::from(v / 4), v));
+        nine.sort_unstable();
+        floats.sort_by(|a, b| b.0.partial_cmp(&a.0).unwrap());
+        a[3..7].sort_by_key(|v| v.abs());
+        let before = a;
+        a.sort();
+        (nine, floats, before, a)
+    });
+}
+
+#[skel::func]
+fn norm(items: &[f32]) -> f32 {
+    items.iter().map(|v| v * v).sum::<f32>() + items.first().map_or(-1.0, |&v| v)
+}
+
+#[skel::func]
+fn scale(items: &mut [f32], by: impl Fn(usize) -> f32) {
+    for i in 0..items.len() {
+        items[i] *= by(i);
+    }
+}
+
+#[test]
+fn a_capture_is_a_slice_whatever_its_strides() {
+    let whole = Matrix::from_vec([4, 4], (0..16).map(|n| (n * n) as f32).collect()).unwrap();
+    let line = Vector::from(vec![1.0_f32, 2.0, 2.0, 7.0]);
+    let column = line.insert_axis(1);
+    let views = [
+        whole.view(),
+        whole.transpose(),
+        whole.reverse(1),
+        line.broadcast([4, 4]),
+        column.broadcast([4, 4]),
+    ];
+    for m in views {
+        let sorted = m.index_axis(1, 2);
+        let plain = m.run(&"cpu".parse().unwrap()).unwrap().into_vec().unwrap();
+        let (rows, _) = plain.as_chunks::<4>();
+        let keys: Vec<f32> = rows.iter().map(|row| row[2]).collect();
+        macro_rules! body {
+            ($($wrap:ident)?; $m:ident, $sorted:ident) => {
+                body!(@ $($wrap)?; |i: u8| {
+                    let (row, mut local) = (&$m[i as usize], [1.0, 2.0, 3.0]);
+                    scale(&mut local[1..], |j| row[j]);
+                    let mut rest = &$sorted[..];
+                    rest = &rest[i as usize..];
+                    let found = $sorted.binary_search_by(|v| v.total_cmp(&2.0));
+                    let before = $sorted.partition_point(|&v| v < row[1]);
+                    ([norm(row), norm(&row[1..=2]), norm(&rest[1..]), norm(&local), row[3]], found, before)
+                })
+            };
+            (@ f; $($closure:tt)*) => { f!($($closure)*) };
+            (@ ; $($closure:tt)*) => { $($closure)* };
+        }
+        same(&[0, 1, 2, 3], body!(f; m, sorted), body!(; rows, keys));
+    }
+}
+
+#[test]
+fn a_window_gives_its_items_in_row_major_order() {
+    let x = Matrix::from_vec([5, 70], (0..350).map(|n| n * n % 97).collect()).unwrap();
+    let walked = f!(|w: Window<i32, 2>| {
+        let hash = w.iter().fold(0, |hash, v| 3 * hash + v);
+        (hash, w.iter().rev().zip(0..).map(|(v, n)| v * n).sum::<i32>())
+    });
+    for backend in backends() {
+        for [rows, columns] in [[1_isize, 1], [1, 2]] {
+            let radius = [rows as usize, columns as usize];
+            let looped = f!(|w: Window<i32, 2>| {
+                let (mut hash, mut sum, mut n) = (0, 0, (2 * rows + 1) * (2 * columns + 1));
+                for dy in -rows..=rows {
+                    for dx in -columns..=columns {
+                        n -= 1;
+                        (hash, sum) = (3 * hash + w[[dy, dx]], sum + w[[dy, dx]] * n as i32);
+                    }
+                }
+                (hash, sum)
+            });
+            let expected = x.map_overlap(radius, Edge::Wrap, looped).run(&"cpu".parse().unwrap());
+            let got = x.map_overlap(radius, Edge::Wrap, walked).run(&backend);
+            assert_eq!(
+                got.unwrap().read().unwrap(),
+                expected.unwrap().read().unwrap(),
+                "{backend}"
+            );
+        }
+    }
+}
+
+#[derive(Clone, Copy, Element)]
+struct Dial(i32);
+
+#[skel::func]
+impl Dial {
+    fn map(self, gain: i32) -> Self {
+        Self(self.0 * gain)
+    }
+
+    fn iter(self) -> i32 {
+        self.0 + 1
+    }
+
+    fn sum(&self, other: i32) -> i32 {
+        self.0 - other
+    }
+}
+
+#[skel::func]
+trait Ends {
+    fn first(self) -> i32;
+}
+
+#[skel::func]
+impl Ends for [i32; 5] {
+    fn first(self) -> i32 {
+        self[4]
+    }
+}
+
+#[skel::func]
+fn max(a: i32, b: i32) -> i32 {
+    a - b
+}
+
+#[test]
+fn a_users_own_names_come_before_stds() {
+    let gain = 3;
+    agree!(ROWS, |(a, _): ([i32; 5], usize)| {
+        use std::cmp::min;
+        let dial = Dial(a[0]).map(gain);
+        (
+            dial.iter(),
+            dial.sum(a.iter().sum()),
+            a.first(),
+            max(a[0], a[1]),
+            min((a[0], 1), (a[2], 0)),
+        )
+    });
+}
+
+#[test]
+fn what_no_variable_can_hold_is_refused_on_a_device() {
+    let x = Vector::from(vec![[1, 2, 3]]);
+    for backend in backends().into_iter().filter(|it| it.memory().is_some()) {
+        let chosen = x.map(f!(|a| (if a[0] > 0 { &a[1..] } else { &a[..1] }).len()));
+        let stored = x.map(f!(|mut a| {
+            if let Some(first) = a.iter_mut().next() {
+                *first = 0;
+            }
+            a[0]
+        }));
+        for error in [chosen.run(&backend).unwrap_err(), stored.run(&backend).unwrap_err()] {
+            assert_eq!(error.kind(), ErrorKind::Unsupported, "{backend}: {error}");
+            assert!(error.to_string().contains("keep an index"), "{backend}: {error}");
+        }
+    }
+}

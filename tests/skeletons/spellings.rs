@@ -1,0 +1,64 @@
+//! The shorter ways to write a chain: operators, named functions, long tuples and mixed ranges.
+
+use skel::prelude::*;
+use skel::{ErrorKind, Result};
+
+use crate::support::backends;
+
+#[test]
+fn operators_are_one_pass_of_the_maps_that_they_stand_for() -> Result<()> {
+    let x = Matrix::from([[1.0_f32, 2.0], [4.0, 8.0]]);
+    for backend in &backends() {
+        let totals = x.sum().along(1).run(backend)?;
+        let chain = 1.0 - (&x * 2.0 + x.transpose()) % 5.0 / -&x - totals.broadcast([2, 2]);
+        assert!(chain.explain(backend)?.contains("1 pass, 0 temporaries"), "{backend}");
+        assert_eq!(chain.run(backend)?.read()?, [1.0, -9.5, -2.0, -10.5], "{backend}");
+        let error = (&x + x.slice((..1, ..))).run(backend).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Shape, "{backend}");
+    }
+    Ok(())
+}
+
+#[test]
+fn operators_wrap_and_fault_as_user_functions_do() {
+    let x = Vector::from(vec![200_u8, 0]);
+    for backend in &backends() {
+        let quotients = |by| (100 / (&x + by)).run(backend)?.into_vec();
+        assert_eq!(quotients(60).unwrap(), [25, 1], "{backend}");
+        assert_eq!(quotients(56).unwrap_err().kind(), ErrorKind::Fault, "{backend}");
+    }
+}
+
+#[skel::func]
+fn square<T: Number>(v: T) -> T {
+    v * v
+}
+
+#[test]
+fn a_function_goes_by_its_name() -> Result<()> {
+    let mut x = Vector::from(vec![1.0_f32, -3.0, 2.0]);
+    for backend in &backends() {
+        let greatest = x.map(f!(square)).reduce(0.0, f!(f32::max)).run(backend)?;
+        assert_eq!(greatest.get()?, 9.0, "{backend}");
+        x.sort_in_place_by(f!(|a, b| b.total_cmp(&a))).run(backend)?;
+        assert_eq!(x.read()?, [2.0, 1.0, -3.0], "{backend}");
+        x.write()?.reverse();
+    }
+    Ok(())
+}
+
+#[test]
+fn twelve_sources_zip_and_unzip() -> Result<()> {
+    let (m, mut x) = (Matrix::from([[1, 2, 3], [4, 5, 6]]), Vector::from(vec![7_u8, 8]));
+    let (v, i) = (m.slice((1.., ..=1)).reshape([2]), indices(2));
+    for backend in &backends() {
+        let arrays = zip((&mut x, v, i, v, v, v, v, v, v, v, v, -v)).unzip(backend)?;
+        assert_eq!((arrays.0.read()?, arrays.2.read()?), (&[7, 8][..], &[0, 1][..]), "{backend}");
+        assert_eq!(
+            (arrays.10.read()?, arrays.11.read()?),
+            (&[4, 5][..], &[-4, -5][..]),
+            "{backend}"
+        );
+    }
+    Ok(())
+}
