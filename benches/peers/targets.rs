@@ -51,6 +51,7 @@ const OVERHEADS: &[Target] = &[
     (&["sum read back"], TINY, "", Microseconds(15.0)),
     (&["upload", "download"], ANY, "cudaMemcpy", Speed(2.0)),
     (&["iterate"], ANY, "loop of runs", Speed(2.0)),
+    (&["iterator"], ANY, "its loop", Speed(1.0 / 1.05)),
     // No factor should be much faster than the one that Skel picks.
     (&["convolve"], ANY, "default tiling", SpeedAtMost(1.15)),
 ];
@@ -63,6 +64,7 @@ const ON_THE_CPU: &[Target] = &[
     (&["convolve"], ANY, "OpenCV", Speed(1.0)),
     (&["softmax"], ANY, "plain Rust", Speed(2.0)),
     (&["repeat"], ANY, "loop of runs", Speed(2.0)),
+    (&["iterator"], ANY, "its loop", Speed(1.0 / 1.05)),
     (&[""], ANY, "plain loop", Speed(0.5)),
 ];
 

@@ -95,7 +95,7 @@ pub fn operations(expr: &Expr) -> u32 {
         Expr::Intrinsic("sin" | "cos" | "tan" | "asin" | "acos" | "atan" | "atan2", _)
         | Expr::Intrinsic("sinh" | "cosh" | "tanh" | "asinh" | "acosh" | "atanh", _)
         | Expr::Intrinsic("cbrt" | "hypot" | "near_hypot" | "erf" | "erfc", _) => 24,
-        Expr::Intrinsic("powf" | "gamma" | "ln_gamma", _) => 48,
+        Expr::Intrinsic("powf" | "near_gamma" | "ln_gamma", _) => 48,
         Expr::Load(..) => 2,
         _ => 1,
     }

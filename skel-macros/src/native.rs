@@ -6,10 +6,11 @@ use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr, ExprPath, Pat, UnOp, parse_quote};
 
+use crate::desugar::half_open;
 use crate::names::{self, hygienic, is_numbered};
 use crate::syntax::{
     as_function, as_ident, assigned_operator, bare, index_conversion, is_associated,
-    is_capitalised, is_literal, last_name, operator_call, without_generics,
+    is_capitalised, is_literal, jumps, last_name, operator_call, without_generics,
 };
 
 pub fn rewrite(expr: &Expr) -> Expr {
@@ -39,8 +40,13 @@ impl VisitMut for Native {
         if is_literal(expr) || matches!(expr, Expr::Const(_)) {
             return;
         }
+        let is_walk = matches!(expr, Expr::ForLoop(it) if half_open(&it.expr).is_none() && !jumps(&it.body));
         visit_mut::visit_expr_mut(self, expr);
-        if let Some(tokens) = self.call(expr).or_else(|| replacement(expr)) {
+        let tokens = match &*expr {
+            Expr::ForLoop(for_loop) if is_walk => Some(walk(for_loop)),
+            _ => self.call(expr).or_else(|| replacement(expr)),
+        };
+        if let Some(tokens) = tokens {
             *expr = Expr::Verbatim(tokens);
         }
     }
@@ -64,6 +70,12 @@ impl VisitMut for Native {
     fn visit_expr_method_call_mut(&mut self, call: &mut syn::ExprMethodCall) {
         visit_mut::visit_expr_method_call_mut(self, call);
         call.args.iter_mut().for_each(argument);
+        if call.method == "zip" {
+            call.args.iter_mut().for_each(count);
+        }
+        if call.method != "contains" {
+            count(&mut call.receiver);
+        }
         replace(&mut call.method);
     }
 
@@ -137,6 +149,20 @@ pub fn call(path: &ExprPath, arguments: TokenStream) -> TokenStream {
     quote!(#path #arguments)
 }
 
+/// `for_each` can be nested loops, where `for` is one.
+fn walk(syn::ExprForLoop { pat, expr, body, .. }: &syn::ExprForLoop) -> TokenStream {
+    quote_spanned! {hygienic(expr.span())=>
+        { ::core::iter::IntoIterator::into_iter(#expr).__inlined().for_each(#[inline(always)] |#pat| #body); }
+    }
+}
+
+/// Makes a range the library's iterator.
+fn count(items: &mut Expr) {
+    if let Expr::Range(range) = bare(items) {
+        *items = Expr::Verbatim(quote_spanned!(hygienic(range.span())=> __skel::counted(#range)));
+    }
+}
+
 fn replace(method: &mut syn::Ident) {
     if names::is_replaced(method) {
         *method = names::native(method);
@@ -163,6 +189,9 @@ fn replacement(expr: &Expr) -> Option<TokenStream> {
             Some(quote_spanned!(span=> (match (#operand,) {
                 (__a,) => if false { -__a } else { __skel::operators::Neg::__native_neg(__a) }
             })))
+        }
+        Expr::MethodCall(call) if ["iter", "iter_mut", "into_iter"].iter().any(|it| call.method == it) => {
+            Some(quote_spanned!(hygienic(call.method.span())=> #call.__inlined()))
         }
         // The target type must not flow into the operand, since in the staged body it cannot.
         Expr::Cast(cast) if !is_literal(&cast.expr) => Some(self::cast(bare(&cast.expr), cast)),

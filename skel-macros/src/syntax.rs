@@ -126,6 +126,22 @@ pub fn without_generics(path: &ExprPath) -> (ExprPath, PathArguments) {
     (path, generics)
 }
 
+/// Whether it has a `break`, a `continue` or a `return` anywhere.
+pub fn jumps(block: &syn::Block) -> bool {
+    struct Finder(bool);
+
+    impl Visit<'_> for Finder {
+        fn visit_expr(&mut self, expr: &Expr) {
+            self.0 |= matches!(expr, Expr::Break(_) | Expr::Continue(_) | Expr::Return(_));
+            syn::visit::visit_expr(self, expr);
+        }
+    }
+
+    let mut finder = Finder(false);
+    finder.visit_block(block);
+    finder.0
+}
+
 /// Refuses `#[cfg]` within a body, since only the native twin would heed it.
 pub fn forbid_cfg(body: &Expr) -> syn::Result<()> {
     struct Finder<'a>(Option<&'a Attribute>);

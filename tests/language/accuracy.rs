@@ -75,12 +75,17 @@ functions! {
     erf() 16.0 pxfm::f_erf,
     erfc() 16.0 pxfm::f_erfc,
     gamma() 16.0 pxfm::f_tgamma,
-    ln_gamma() 16.0 pxfm::f_lgamma,
+    ln_gamma() 16.0 ln_gamma,
 }
 
 /// Alone of the references, it rounds three times.
 fn logarithm(x: f64, base: f64) -> f64 {
     pxfm::f_log(x) / pxfm::f_log(base)
+}
+
+/// `pxfm`'s overflows early. So far out, the first term of Stirling's series is exact, and this rounds twice.
+fn ln_gamma(x: f64) -> f64 {
+    if x > 1e290 { x * (pxfm::f_log(x) - 1.0) } else { pxfm::f_lgamma(x) }
 }
 
 /// Where functions have their zeros and poles, and where results overflow or vanish.
@@ -151,7 +156,11 @@ fn worst<T: Float>(backend: &Backend) -> Vec<(f64, [f64; 2])> {
             let (x, y) = (f64::of(x), f64::of(y));
             let truth = truth(function, x, y);
             let is_excused = is_known_failure(backend, f64::of(got), truth);
-            (if is_excused { 0.0 } else { ulps(got, truth) }, [x, y])
+            // Its terms cancel there, and the manual counts in the last place of 32.
+            let cancels = matches!(function, Function::ln_gamma) && x < 0.0 && truth.abs() < 32.0;
+            let shifted = || (f64::of(got) - truth).abs().min(f64::MAX) / (32.0 * f64::of(T::epsilon()));
+            let error = if cancels { shifted() } else { ulps(got, truth) };
+            (if is_excused { 0.0 } else { error }, [x, y])
         });
         errors.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap()
     };

@@ -7,6 +7,7 @@ mod cpu;
 mod fft;
 mod fused;
 mod gpu;
+mod iterators;
 mod loops;
 mod maths;
 mod plain;
@@ -72,6 +73,7 @@ pub fn all(small: bool) -> Vec<Case> {
         gpu::cases,
         fused::gpu_cases,
         loops::gpu_cases,
+        iterators::gpu_cases,
         fft::cases,
         transfer::cases,
     ];
@@ -85,6 +87,7 @@ pub fn all(small: bool) -> Vec<Case> {
             algo::cpu_cases(),
             fused::cpu_cases(),
             loops::cpu_cases(),
+            iterators::cpu_cases(),
         ])
         .flatten()
         .collect()

@@ -35,7 +35,7 @@ impl<T: Float> FloatMethods for T {
     fn atanh(self) -> Self;
     fn erf(self) -> Self;
     fn erfc(self) -> Self;
-    fn gamma(self) -> Self;
+    fn near_gamma(self) -> Self;
     fn ln_gamma(self) -> Self;
     fn floor(self) -> Self;
     fn ceil(self) -> Self;
@@ -49,6 +49,17 @@ impl<T: Float> FloatMethods for T {
     fn hypot(self, other: Self) -> Self {
         let (a, b) = (self.abs(), other.abs());
         if (a + b == a) | (a + b == b) { a + b } else { a.near_hypot(b) }
+    }
+
+    // PoCL's gives up before the result vanishes, and drops its sign. Legendre's duplication formula halves the argument.
+    fn gamma(self) -> Self {
+        if self > T::of(const { if size_of::<T>() == 4 { -32.0 } else { -168.0 } }) {
+            return self.near_gamma();
+        }
+        let (half, whole) = (self * T::of(0.5), self.floor());
+        let halves = half.near_gamma() * (half + T::of(0.5)).near_gamma();
+        let size = halves * (T::FRAC_2_SQRT_PI() * T::of(0.25)) * self.exp2();
+        if self == whole { T::nan() } else { size.copysign(whole % T::of(2) + T::of(0.5)) }
     }
 
     fn sin_cos(self) -> (Self, Self) {

@@ -4,6 +4,7 @@
 //! leaves the native side to std unless std's could panic, differ from a device's, or not vectorise.
 
 mod arguments;
+mod array;
 pub mod bounds;
 mod bytes;
 mod captured;
@@ -37,7 +38,7 @@ pub use arguments::{Argument, Arguments, Spread};
 pub use captured::Captured;
 pub use equality::Equal;
 pub use index::{Checked, index, nth};
-pub use iterator::each;
+pub use iterator::{counted, each};
 pub use slice::{Sequence, Slice, Sliced, as_slice, slice};
 pub use steps::Steps;
 pub use window::Window;
@@ -48,6 +49,7 @@ pub use crate::{Element, Value, enumeration, record, ty};
 
 /// The traits that carry the twins of methods on foreign types.
 pub mod methods {
+    pub use super::array::ArrayMethods as _;
     pub use super::bytes::{FloatBytes as _, IntegerBytes as _};
     pub use super::checked::CheckedMethods as _;
     pub use super::complex::ComplexMethods as _;
@@ -55,17 +57,16 @@ pub mod methods {
     pub use super::half::{BrainMethods as _, HalfMethods as _};
     pub use super::index::{CaptureIndex as _, Converted as _, OtherIndex as _};
     pub use super::integer::IntegerMethods as _;
-    pub use super::iterator::{Adaptors as _, Consumers as _, NativeIterator as _, Sources as _};
+    pub use super::iterator::{Adaptors as _, Consumers as _, AnyIterator as _, NotAnIterator as _, Sources as _};
     pub use super::mixed::MixedMethods as _;
     pub use super::number::{ArithmeticMethods as _, BoolMethods as _, NumberMethods as _};
-    pub use super::option::{NativeUnwrap as _, OptionMethods as _, ResultMethods as _};
+    pub use super::option::{NativeOptionMap as _, NativeUnwrap as _, OptionMethods as _, ResultMethods as _};
     pub use super::ordering::{
         FloatOrder as _, OrderingMethods as _, PartialOrder as _, TotalOrder as _,
     };
     pub use super::overflow::OverflowMethods as _;
     pub use super::search::SearchMethods as _;
-    pub use super::slice::{
-        ArrayMethods as _, NativeSwap as _, SliceLength as _, SliceMethods as _,
+    pub use super::slice::{NativeSwap as _, SliceLength as _, SliceMethods as _,
     };
     pub use super::sort::{NativeArraySort as _, NativeSort as _, SortMethods as _};
 }

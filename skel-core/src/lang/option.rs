@@ -117,3 +117,16 @@ impl<T, E> NativeUnwrap<T> for Result<T, E> {
         self.ok().__native_unwrap()
     }
 }
+
+/// `map` under the name that it has for arrays and iterators too.
+pub trait NativeOptionMap<T> {
+    #[doc(hidden)]
+    fn __native_map<U>(self, function: impl FnOnce(T) -> U) -> Option<U>;
+}
+
+impl<T> NativeOptionMap<T> for Option<T> {
+    #[inline(always)]
+    fn __native_map<U>(self, function: impl FnOnce(T) -> U) -> Option<U> {
+        Some(function(self?))
+    }
+}

@@ -312,14 +312,3 @@ impl<T> NativeSwap for [T] {
         self.swap(check(site, i, len), check(site, j, len));
     }
 }
-
-#[library(staged)]
-impl<T: Value, const K: usize> ArrayMethods<T, K> for [T; K] {
-    fn map<U: Value>(self, function: impl FnMut(T) -> U) -> [U; K] {
-        std::array::from_fn(|n| function(self[n]))
-    }
-
-    fn as_slice(&self) -> &[T] {
-        &self[..]
-    }
-}

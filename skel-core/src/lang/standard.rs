@@ -6,7 +6,7 @@
 
 use super::ordering::{Ordered, less};
 use crate::Value;
-use crate::stage::{self, Sym, constant};
+use crate::stage::{Sym, constant};
 
 /// What a marked function does with the check: nothing.
 pub trait Marked {
@@ -71,21 +71,34 @@ functions! {
         place.deref().assign(new);
         old
     }
-
-    array::from_fn as Fn(fn(usize) -> u8) -> [u8; 0];
-    fn<[T: Value, const K: usize, F: Fn((Sym<usize>,)) -> Sym<T>]>((item,): (F,)) -> [T; K] {
-        tabulate(item)
-    }
 }
 
-/// The array whose items are made, in order, from their numbers.
-pub(super) fn tabulate<T: Value, const K: usize>(
-    item: impl Fn((Sym<usize>,)) -> Sym<T>,
-) -> Sym<[T; K]> {
-    let items = Sym::<[T; K]>::declare();
-    let (repeat, n) = stage::Repeat::range(constant(0), constant(K));
-    let value = item((n,));
-    items.handle().item(n.into()).assign(value.handle());
-    repeat.close();
-    items.read()
+/// As those, but natively it is replaced too.
+pub mod from_fn {
+    pub use std::array::from_fn as __std;
+
+    pub use super::Marked as _;
+    use super::*;
+    use crate::lang::array::tabulate;
+
+    pub struct __Callee {}
+    pub struct __Example;
+
+    impl<G: Fn(fn(usize) -> u8) -> [u8; 0]> Settles<G> for __Example {}
+
+    impl __Callee {
+        #[inline(always)]
+        pub fn __checked<F: Fn(C) -> [T; K], C: FnMut(usize) -> T, T: Value, const K: usize>(
+            _callee: F,
+            _std: F,
+            _: __Example,
+        ) -> impl Fn(C) -> [T; K] {
+            #[inline(always)]
+            |item| tabulate(item)
+        }
+
+        pub fn staged<T: Value, const K: usize>(item: (impl Fn((Sym<usize>,)) -> Sym<T>,)) -> Sym<[T; K]> {
+            tabulate::staged(item)
+        }
+    }
 }

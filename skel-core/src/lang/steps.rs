@@ -9,7 +9,7 @@ use crate::{Integer, Number, Value, record};
 /// The `count` integers `first`, `first + step`, ..., with wrapping arithmetic.
 #[derive(Clone, Copy)]
 pub struct Steps<T: Integer> {
-    first: T,
+    pub(super) first: T,
     step: T,
     /// Saturated: no loop gets that far.
     pub count: u64,

@@ -49,6 +49,6 @@ elementary! {
     __atanh hyperbolic::atanh,
     __erf special::erf,
     __erfc special::erfc,
-    __gamma special::gamma,
+    __near_gamma special::gamma,
     __ln_gamma special::ln_gamma,
 }

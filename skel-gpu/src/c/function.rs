@@ -355,11 +355,11 @@ fn c_name(method: &str) -> &str {
     match method {
         "abs" => "fabs",
         "exp_m1" => "expm1",
-        "gamma" => "tgamma",
         "ln" => "log",
         "ln_gamma" => "lgamma",
         "ln_1p" => "log1p",
         "mul_add" => "fma",
+        "near_gamma" => "tgamma",
         "near_hypot" => "hypot",
         "powf" => "pow",
         "round_ties_even" => "rint",

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use skel_macros::library;
 
 use super::StagedIterator;
-use super::native::empty_sum;
+use crate::lang::iterator::native::empty_sum;
 use crate::lang::ordering::{Ordered, less};
 use crate::stage::Sym;
 use crate::{Arithmetic, Value};

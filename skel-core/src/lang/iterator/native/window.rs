@@ -1,20 +1,15 @@
 //! All the items of a window, in row-major order.
 
-use super::Iterable;
-use super::stream::Stream;
+use super::{Inlined, Walk};
 use crate::Element;
-use crate::ir::Operator;
-use crate::lang::captured::{Pointer, offset};
-use crate::lang::{Window, nth};
-use crate::stage::{Count, Sym};
+use crate::lang::Window;
+use crate::layout::RANK;
 
 impl<'w, T: Element, const N: usize> Window<'w, T, N> {
-    /// All its items, in row-major order.
+    /// An iterator over all its items, in row-major order.
     #[inline(always)]
-    pub fn iter(
-        &self,
-    ) -> impl DoubleEndedIterator<Item = &'w T> + ExactSizeIterator + Clone + use<'w, T, N> {
-        self.into_iter()
+    pub fn iter(&self) -> Inlined<WindowItems<'w, T, N>> {
+        Inlined(self.into_iter())
     }
 }
 
@@ -28,6 +23,12 @@ pub struct WindowItems<'w, T, const N: usize> {
 }
 
 impl<'w, T: Element, const N: usize> WindowItems<'w, T, N> {
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn __inlined(self) -> Inlined<Self> {
+        Inlined(self)
+    }
+
     /// # Safety
     /// `at` is below the window's span.
     #[inline(always)]
@@ -98,25 +99,28 @@ macro_rules! into_iterator {
 }
 into_iterator!(Window<'w, T, N>, &Window<'w, T, N>);
 
-impl<T: Element, const N: usize> Iterable for Window<'_, T, N> {
-    type Item = T;
+impl<T: Element, const N: usize> Walk for WindowItems<'_, T, N> {
+    const IS_NESTED: bool = true;
 
-    fn stream(this: Sym<Self>) -> Stream {
-        let this = this.deref().read();
-        let (centre, strides) =
-            (this.field(|this| &this.centre).handle(), this.field(|this| &this.strides));
-        let (before, span) = (this.field(|this| &this.before), this.field(|this| &this.span));
-        let span = move |axis| Count::from(nth(span, axis));
-        // The items in one step along the axis before `axis`.
-        let items_from =
-            move |axis| (axis..N.cast_signed()).map(span).fold(1.into(), |a: Count, b| b * a);
-        Stream::dense(items_from(0), move |n| {
-            let offset = offset(strides, N, |axis| {
-                let steps = n / items_from(axis + 1);
-                let at = if axis == 0 { steps } else { steps % span(axis) };
-                at.sym().convert::<isize>().binary(Operator::Sub, nth(before, axis))
-            });
-            Pointer::<T, true>::load(Sym::at(centre), offset).handle()
-        })
+    /// LLVM unrolls a loop for each axis, where it would not one loop over them all.
+    #[inline(always)]
+    fn walk(self, mut body: impl FnMut(Self::Item)) {
+        let mut span = [1; RANK];
+        span[RANK - N..].copy_from_slice(&self.window.span);
+        if self.len() != span[0] * span[1] * span[2] * span[3] {
+            return self.for_each(body);
+        }
+        for a in 0..span[0] {
+            for b in 0..span[1] {
+                for c in 0..span[2] {
+                    for d in 0..span[3] {
+                        let mut at = [0; N];
+                        at.copy_from_slice(&[a, b, c, d][RANK - N..]);
+                        // SAFETY: it is below the span.
+                        body(unsafe { self.item(at) });
+                    }
+                }
+            }
+        }
     }
 }
