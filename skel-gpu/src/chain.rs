@@ -65,12 +65,19 @@ pub struct Chain {
     pub(crate) cost: u32,
     /// Whether one of its functions checks anything.
     pub(crate) has_checks: bool,
+    /// The span of the window that it takes, if it takes one. The kernel is compiled for that anyway.
+    pub(crate) window: Option<Dims>,
 }
 
 impl Chain {
     /// An empty chain that takes a position in `shape`. The default one takes no position.
     pub fn over(shape: Dims) -> Self {
         Self { shape: Some(shape), steps: Vec::with_capacity(12), ..Self::default() }
+    }
+
+    /// The same chain, whose argument is a window of this `span`.
+    pub fn of_windows(self, span: Dims) -> Self {
+        Self { window: Some(span), ..self }
     }
 
     /// A chain that gives `value`.

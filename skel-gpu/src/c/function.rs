@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use skel_core::Result;
 use skel_core::ir::{Counter, Expr, Function, Id, Operator, Part, Place, Recipe, Stmt};
+use skel_core::layout::{Dims, RANK};
 use skel_core::ty::{Prim, Space, Type};
 
 use super::loops::{is_steady, unrolled_len};
@@ -23,6 +24,8 @@ pub(super) struct Callee {
     pub variant: Option<Variant>,
     /// Several are [jammed](jam::jam) into one.
     pub calls: usize,
+    /// The span of the window that is its last parameter.
+    pub window: Option<Dims>,
 }
 
 /// A user function that has been written.
@@ -40,7 +43,7 @@ impl Module {
     /// of `operands`, whose shapes follow from their types.
     pub(super) fn function(
         &mut self,
-        callee @ Callee { recipe, variant, calls }: Callee,
+        callee @ Callee { recipe, variant, calls, window }: Callee,
         operands: &[&Named],
     ) -> Result<Defined> {
         if let Some(defined) = self.defined.get(&callee) {
@@ -75,6 +78,9 @@ impl Module {
             .zip(operands)
             .map(|(&id, it)| writer.parameters(id, it))
             .collect();
+        if let Some((span, &param)) = window.zip(function.params.last()) {
+            writer.state_span(param, span);
+        }
         writer.block(&function.body, 1);
         let result = writer.whole(function.result);
         let Writer { text: body, hazards, takes_tables, .. } = writer;
@@ -145,6 +151,14 @@ impl Writer<'_> {
         });
         self.aliases.insert(id, alias);
         list
+    }
+
+    /// A compiler decides how to unroll a loop over the `window` before it inlines this function.
+    fn state_span(&mut self, window: Id, span: Dims) {
+        let rank = self.ty(window).part(1).1.parts().len();
+        for (axis, span) in span[RANK - rank..].iter().enumerate() {
+            put!(self.text, "    {}.span_.at[{axis}] = {span};", value(window));
+        }
     }
 
     fn named(&self, id: Id) -> Named {

@@ -82,7 +82,8 @@ impl Module {
                 let named =
                     items.iter().flat_map(|item| operands.iter().map(|it| &item.names[it.0]));
                 let operands: Vec<_> = named.collect();
-                let function = self.function(Callee { recipe, variant, calls }, &operands)?;
+                let function = self
+                    .function(Callee { recipe, variant, calls, window: chain.window }, &operands)?;
                 hazards = hazards.with(function.hazards);
                 put!(text, "{indent}{}", self.call(&function, &operands, (StepId(n), ty), items));
             }

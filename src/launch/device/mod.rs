@@ -157,7 +157,9 @@ impl Device<'_, '_> {
     ) -> Result<(Extended, skel_gpu::Windows)> {
         let graph::Frame { overlap, constants, tiling } = frame;
         let windows = match windows {
-            Windows::Stencil(function) => skel_gpu::Windows::Stencil(self.function(function)?),
+            Windows::Stencil(function) => skel_gpu::Windows::Stencil(
+                self.function(function)?.of_windows(overlap.each(|axis| axis.span)),
+            ),
             Windows::Weighted { add, flips } => skel_gpu::Windows::Weighted {
                 weights: self.source(inputs[1])?,
                 flips,
