@@ -13,8 +13,8 @@ fn main() -> skel::Result<()> {
     let x: Vector<f32> = angles.clone().map(|t| t.sin() + 1.0).collect();
     let y: Vector<f32> = angles.map(|t| (t + PHASE).sin() + 2.0).collect();
 
-    // A map fuses into the reduction after it, so the products are never stored.
-    let dot = x.zip(&y).map(f!(|(x, y)| x * y)).sum().run(&backend)?.get()?;
+    // Arithmetic on arrays is a map. It fuses into the sum, so the products are never stored.
+    let dot = (&x * &y).sum().run(&backend)?.get()?;
 
     // A reduction gives a Scalar. It stays on the device, and a function sees a plain number.
     let (mean_x, mean_y) = x.mean().zip(y.mean()).unzip(&backend)?;

@@ -17,10 +17,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     heat.slice_mut(cube).update(f!(|_| 1.0)).run(&backend)?;
 
     let diffuse = f!(|w: Window<f32, 3>| {
-        let mut around = 0.0;
-        for d in [-1, 1] {
-            around += w[[d, 0, 0]] + w[[0, d, 0]] + w[[0, 0, d]];
-        }
+        let around: f32 = [-1, 1].iter().map(|&d| w[[d, 0, 0]] + w[[0, d, 0]] + w[[0, 0, d]]).sum();
         w[[0, 0, 0]] + RATE * (around - 6.0 * w[[0, 0, 0]])
     });
 
@@ -33,10 +30,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // Heat is conserved, and each step adds 2 RATE to its variance along each of the three axes.
     let moments = heat.enumerate().map(f!(|(position, heat)| {
-        let mut distance2 = 0;
-        for i in position {
-            distance2 += i.abs_diff(MIDDLE).pow(2);
-        }
+        let distance2: usize = position.iter().map(|i| i.abs_diff(MIDDLE).pow(2)).sum();
         heat * distance2 as f32
     }));
     let total = heat.sum().run(&backend)?.get()?;

@@ -27,12 +27,7 @@ enum Cell {
 #[skel::func]
 fn fate(w: Window<Cell, 2>) -> Cell {
     // The count includes the cell itself.
-    let mut alive = 0;
-    for row in -1..=1 {
-        for column in -1..=1 {
-            alive += w[[row, column]] as u32;
-        }
-    }
+    let alive = w.iter().filter(|&&cell| cell == Cell::Alive).count();
     match (w[[0, 0]], alive) {
         (_, 3) | (Cell::Alive, 4) => Cell::Alive,
         _ => Cell::Dead,
@@ -49,7 +44,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     gun.run_into(world.slice_mut(site.clone()), &backend)?;
 
     // `Wrap` joins opposite edges, so the world is a torus.
-    let world = world.map_overlap([1, 1], Edge::Wrap, f!(|w| fate(w))).repeat(180).run(&backend)?;
+    let world = world.map_overlap([1, 1], Edge::Wrap, f!(fate)).repeat(180).run(&backend)?;
 
     // Every 30 generations, the gun's 36 cells are as they began, and a glider of 5 has left.
     let population = world.map(f!(|cell| cell as u32)).sum().run(&backend)?.get()?;

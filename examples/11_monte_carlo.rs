@@ -14,7 +14,7 @@ fn dart_hits(mut rng: Rng) -> bool {
 
 /// A generator for each sample. It costs nothing to make, so none is stored.
 fn streams(seed: u64) -> impl Source<1, Item = Rng> {
-    indices([SAMPLES]).map(f!(|[i]| Rng::new(seed, i as u64)))
+    indices(SAMPLES).map(f!(|i| Rng::new(seed, i as u64)))
 }
 
 fn main() -> skel::Result<()> {

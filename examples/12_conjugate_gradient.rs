@@ -15,7 +15,7 @@ fn poisson(u: &Matrix<f32>) -> impl Source<2, Item = f32> {
 }
 
 fn dot(a: &Matrix<f32>, b: &Matrix<f32>) -> impl Source<0, Item = f32> {
-    a.zip(b).map(f!(|(a, b)| a * b)).sum()
+    (a * b).sum()
 }
 
 fn main() -> skel::Result<()> {

@@ -26,7 +26,7 @@ pub fn with_flat<T: Element, R, const N: usize>(
 pub fn sample<T: Element>(items: View<T, 1>, len: usize) -> Result<impl Source<1, Item = T>> {
     let [all] = items.shape()?;
     let (stretch, longer) = (all / len, all % len);
-    Ok(indices([len]).map(f!(|[n]| {
+    Ok(indices(len).map(f!(|n| {
         let scatter = (Rng::new(all as u64, n as u64).next_u32() as u64 * stretch as u64) >> 32;
         items[n * stretch + n.min(longer) + scatter as usize]
     })))

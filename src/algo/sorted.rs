@@ -83,7 +83,7 @@ pub fn merge<'a, 'b, K: Key>(
     let walks = walks.run(backend)?;
     let path = indices([len.div_ceil(STEPS)]).map(f!(|[n]| walks[n / LANES][n % LANES]));
     let path = path.run(backend)?;
-    let merged = indices([len]).map(f!(|[i]| {
+    let merged = indices(len).map(f!(|i| {
         let ((start, steps), step) = (path[i / STEPS], i % STEPS);
         let taken = start + (steps & ((1 << step) - 1)).count_ones() as usize;
         let from_first = first[taken.min(first_len - 1)];

@@ -64,7 +64,7 @@ fn tournament<K: Key>(
     let entry = f!(|i: usize| (rank.call((keys[i],)), i));
     let groups = len / GROUP;
     if groups <= 2 * k {
-        return least(indices([len]).map(f!(|[i]| i)).map(entry), k, backend);
+        return least(indices(len).map(entry), k, backend);
     }
     let grouped = keys.slice([..groups * GROUP]).reshape([groups, GROUP]);
     let champions = grouped.map(rank).min().along(1).run(backend)?;

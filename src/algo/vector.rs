@@ -100,5 +100,5 @@ fn spread<T: Element>(
         );
         return Err(Error::new(ErrorKind::Shape, message));
     }
-    Ok(indices([len]).map(f!(|[i]| carries[i / block_len])))
+    Ok(indices(len).map(f!(|i| carries[i / block_len])))
 }

@@ -19,7 +19,7 @@ fn cells(
     _ = x.read()?[2];
     x.write()?.fill(0.0);
     _ = m.transpose();
-    _ = indices([n]).map(f!(|[i]| Rng::new(seed, i as u64).uniform::<f32>()));
+    _ = indices(n).map(f!(|i| Rng::new(seed, i as u64).uniform::<f32>()));
     _ = "cuda".parse::<Backend>();
     _ = Backend::auto()?;
     _ = "cpu:4".parse::<Backend>()?;
@@ -30,8 +30,8 @@ fn cells(
     _ = m.enumerate().map(f!(|([r, c], v)| if r == c { v } else { 0.0 }));
     _ = order.map(f!(|i| x[i]));
     _ = order.map(f!(|i| m[[i, m.shape()[1] - 1]]));
-    _ = indices([n]).map(f!(|[r]| m[[r, 0]] + m[[r, 1]]));
-    _ = indices([n]).map(f!(|[c]| m[[0, c]] + m[[1, c]]));
+    _ = indices(n).map(f!(|r| m[[r, 0]] + m[[r, 1]]));
+    _ = indices(n).map(f!(|c| m[[0, c]] + m[[1, c]]));
     _ = out.update_at(order.zip(&x), f!(|_, new| new));
     x.map(f!(|v| v.sin_cos())).run_into((&mut y, &mut out), &backend)?;
     _ = x.enumerate().map(f!(|([i], v)| v + Rng::new(seed, i as u64).uniform::<f32>()));
@@ -53,7 +53,7 @@ fn cells(
     _ = m.sum().along(1).max();
     _ = x.reduce(a, add);
     _ = x.zip(&y).map(f!(|(x, y)| x * y)).sum();
-    _ = indices([n]).map(f!(|[i]| i * i)).sum();
+    _ = indices(n).map(f!(|i| i * i)).sum();
     _ = x.map(f!(|v| (v, v * v))).reduce((0.0, 0.0), f!(|a, b| (a.0 + b.0, a.1 + b.1)));
     _ = x.scan(0.0, add);
     _ = x.scan(0.0, add).exclusive();
@@ -80,7 +80,7 @@ fn cells(
     x.run_into(&mut out, &backend)?;
     _ = x.read()?;
     _ = x.update(f!(|_| a));
-    _ = indices([n]).map(f!(|[i]| 2 * i));
+    _ = indices(n).map(f!(|i| 2 * i));
     _ = Scalar::new(a).broadcast([n]);
     _ = x.map(f!(|v| -v));
     _ = x.zip(&y);
@@ -108,7 +108,7 @@ fn cells(
     _ = algo::merge(&x, &y, algo::Order::Ascending, &backend)?;
     _ = algo::search_sorted(&x, &y, algo::Order::Ascending, algo::Side::Left);
     _ = x.map(f!(|v| v * v)).run(&backend)?.into_vec()?;
-    _ = indices([n]);
+    _ = indices(n);
     x.map(f!(|v| v * v)).run_into(&mut out, &backend)?;
     _ = x.update(f!(|v| v + 1.0));
     _ = x.enumerate();

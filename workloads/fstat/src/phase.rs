@@ -13,9 +13,5 @@ pub fn turn(cycles: f64) -> Complex<f32> {
 /// `Σ terms[m] x^m / m!`
 #[skel::func]
 pub fn taylor<const N: usize>(terms: [f64; N], x: f64) -> f64 {
-    let mut sum = 0.0;
-    for m in (0..N).rev() {
-        sum = terms[m] + sum * (x * (1.0 / (m + 1) as f64));
-    }
-    sum
+    (0..N).rev().fold(0.0, |sum, m| terms[m] + sum * (x * (1.0 / (m + 1) as f64)))
 }

@@ -109,17 +109,15 @@ fn taper() -> [f32; TAPS] {
 /// x̃ at sample `u`: a windowed sinc around the nearest, in which one sine serves every tap.
 #[skel::func]
 fn interpolate(padded: Captured<Complex<f32>, 1>, u: f64, taper: [f32; TAPS]) -> Complex<f32> {
-    let mut sum = Complex::new(0.0, 0.0);
     if u < 0.0 || u > (padded.len() - TAPS) as f64 {
-        return sum;
+        return Complex::new(0.0, 0.0);
     }
     let nearest = (u + 0.5) as usize;
     let offset = (u - nearest as f64) as f32;
     if offset.abs() < 2e-4 {
         return padded[nearest + REACH];
     }
-    for tap in 0..TAPS {
-        sum += padded[nearest + tap] * (taper[tap] / (offset + (REACH as f32 - tap as f32)));
-    }
+    let weight = |tap: usize| taper[tap] / (offset + (REACH as f32 - tap as f32));
+    let sum: Complex<f32> = (0..TAPS).map(|tap| padded[nearest + tap] * weight(tap)).sum();
     sum * (PI * offset).sin()
 }

@@ -80,7 +80,7 @@ impl Transform {
         let [a, b] = spectra
             .each_ref()
             .map(|y| y.slice([tuning.first_bin..]).step(0, self.stride).slice([..bins]));
-        zip((a, b, indices([bins]))).map(f!(|(a, b, [k])| {
+        zip((a, b, indices(bins))).map(f!(|(a, b, k)| {
             let factor = turn(-(frequency + k as f64 * step) * start) * scale;
             Amplitudes { a: a * factor, b: b * factor }
         }))

@@ -111,7 +111,7 @@ impl<T: Float> Alignment<T> {
         // `min` drops a NaN, so that an overflow cannot spoil every later row.
         d.map(f!(|d| (T::one() - (-T::of(ALPHA) * (d * q).abs()).exp()).min(T::one())))
             .run_into(&mut *costs, backend)?;
-        self.base.map(f!(|b| costs[b as usize])).run_into(gathered, backend)
+        self.base.map(f!(|b| costs[b])).run_into(gathered, backend)
     }
 }
 

@@ -48,24 +48,6 @@ fn chunking_does_not_matter() {
 }
 
 #[test]
-fn only_samples_go_in_and_positions_come_out() {
-    for backend in backends() {
-        let mut follower = follower(&backend);
-        follower.push(&SOUND[..50 * HOP]).unwrap();
-        let before = backend.counters();
-        let frames = follower.push(&SOUND[50 * HOP..90 * HOP]).unwrap().len() as u64;
-        let spent = backend.counters() - before;
-        let transfers = if backend.memory().is_some() { frames } else { 0 };
-        assert_eq!((frames, spent.uploads, spent.downloads), (40, transfers, transfers));
-        assert_eq!(spent.bytes_uploaded, transfers * size_of::<[f32; HOP]>() as u64);
-        assert_eq!(spent.bytes_downloaded, transfers * size_of::<(f32, usize)>() as u64);
-        assert_eq!(spent.kernels_loaded, 0, "{backend}");
-        // The tests beside this one share the device's pool, and may take a buffer from it.
-        assert!(spent.allocations < frames / 2, "{backend}: {spent:?}");
-    }
-}
-
-#[test]
 fn silence_and_broken_samples_give_no_nan() {
     let broken = [f32::NAN, f32::INFINITY, f32::MAX, f32::NEG_INFINITY, f32::MIN].repeat(HOP);
     for backend in backends() {

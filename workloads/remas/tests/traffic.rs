@@ -1,0 +1,27 @@
+//! What a frame moves. It is alone in its process, since a test beside it could take the memory of its replay.
+
+#[allow(dead_code)]
+#[path = "follower/performance.rs"]
+mod performance;
+#[path = "../../../tests/support/mod.rs"]
+mod support;
+
+use skel_remas::{Follower, HOP, Score};
+
+#[test]
+fn only_samples_go_in_and_positions_come_out() {
+    let score = Score::from_notes(&performance::notes()).unwrap();
+    let sound = performance::samples();
+    for backend in support::backends() {
+        let mut follower = Follower::<f32>::new(&score, 1.5, &backend).unwrap();
+        follower.push(&sound[..50 * HOP]).unwrap();
+        let before = backend.counters();
+        let frames = follower.push(&sound[50 * HOP..90 * HOP]).unwrap().len() as u64;
+        let spent = backend.counters() - before;
+        let transfers = if backend.memory().is_some() { frames } else { 0 };
+        assert_eq!((frames, spent.uploads, spent.downloads), (40, transfers, transfers));
+        assert_eq!(spent.bytes_uploaded, transfers * size_of::<[f32; HOP]>() as u64);
+        assert_eq!(spent.bytes_downloaded, transfers * size_of::<(f32, usize)>() as u64);
+        assert_eq!((spent.kernels_loaded, spent.allocations), (0, 0), "{backend}");
+    }
+}
