@@ -24,8 +24,4 @@ fn pattern(x: &Vector<f32>) {
     let _ = x.zip(x).map(|(a, b)| a * b);
 }
 
-fn function(x: &Vector<f32>) {
-    let _ = x.map(f!(f32::sqrt));
-}
-
 fn main() {}

@@ -7,19 +7,8 @@ fn closures(x: &Vector<u32>, rows: &Vector<[u32; 3]>) {
     }));
     let _ = x.map(f!(|v| v + "text".len() as u32));
     let _ = x.map(f!(|v| v + 'a' as u32));
-    let _ = x.map(f!(|v| {
-        let twice = |n| 2 * n;
-        twice(v)
-    }));
-    let _ = x.map(f!(|v| (0..v).sum::<u32>()));
-    let _ = rows.map(f!(|row| row.iter().sum::<u32>()));
-    let _ = rows.map(f!(|row| {
-        for item in row.iter().skip(1) {}
-    }));
-    let _ = x.map(f!(|mut v| {
-        let alias = &mut v;
-        v
-    }));
+    let _ = rows.map(f!(|row| row.windows(2).count()));
+    let _ = x.map(f!(|v| (0..v).collect::<Vec<_>>().len()));
 }
 
 #[skel::func]
@@ -27,15 +16,9 @@ fn factorial(n: u32) -> u32 {
     if n == 0 { 1 } else { n * factorial(n - 1) }
 }
 
-#[skel::func]
-fn checked(n: u32) -> u32 {
-    assert!(n > 0);
-    n
-}
-
-// These add no errors to those above.
+// This adds no error to that above.
 fn callers(x: &Vector<u32>) {
-    let _ = x.map(f!(|v| factorial(v) + checked(v)));
+    let _ = x.map(f!(|v| factorial(v)));
 }
 
 #[skel::func]
@@ -51,17 +34,6 @@ impl std::ops::AddAssign for Count {
     fn add_assign(&mut self, other: Self) {
         self.0 += other.0;
     }
-}
-
-#[derive(Clone, Copy, Element)]
-enum Shape {
-    Point,
-    Circle(f32),
-}
-
-#[skel::func]
-fn head(items: &[f32]) -> f32 {
-    items[0]
 }
 
 fn main() {}

@@ -1,6 +1,6 @@
 use skel::prelude::*;
 
-#[derive(Clone, Copy, PartialEq, Element)]
+#[derive(Clone, Copy, PartialEq, PartialOrd, Element)]
 struct Metres(f32);
 
 impl Metres {
@@ -26,11 +26,11 @@ fn twice(v: f32) -> f32 {
 }
 
 fn calls(x: &Vector<f32>, lengths: &Vector<Metres>) {
-    let _ = x.map(f!(|v| twice(v)));
+    let _ = x.map(f!(twice));
     let _ = x.map(f!(|v| Metres::new(v)));
     let _ = lengths.map(f!(|m| m.in_feet()));
     let _ = lengths.map(f!(|m| m + m));
-    let _ = lengths.map(f!(|m| m == Metres(0.0)));
+    let _ = lengths.map(f!(|m| m < Metres(0.0)));
 }
 
 fn main() {}

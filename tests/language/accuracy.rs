@@ -158,7 +158,8 @@ fn worst<T: Float>(backend: &Backend) -> Vec<(f64, [f64; 2])> {
             let is_excused = is_known_failure(backend, f64::of(got), truth);
             // Its terms cancel there, and the manual counts in the last place of 32.
             let cancels = matches!(function, Function::ln_gamma) && x < 0.0 && truth.abs() < 32.0;
-            let shifted = || (f64::of(got) - truth).abs().min(f64::MAX) / (32.0 * f64::of(T::epsilon()));
+            let shifted =
+                || (f64::of(got) - truth).abs().min(f64::MAX) / (32.0 * f64::of(T::epsilon()));
             let error = if cancels { shifted() } else { ulps(got, truth) };
             (if is_excused { 0.0 } else { error }, [x, y])
         });

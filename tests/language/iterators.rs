@@ -1,5 +1,8 @@
 //! Iterators, closures and slices, against what rustc makes of the same text.
 
+// The forms under test have shorter spellings.
+#![allow(clippy::filter_map_bool_then, clippy::double_ended_iterator_last, clippy::manual_contains)]
+
 use skel::ErrorKind;
 use skel::prelude::*;
 

@@ -19,6 +19,7 @@ mod convolve;
 mod counters;
 mod drift;
 mod faults;
+mod first_attempts;
 mod fused_rows;
 mod fused_windows;
 mod fusion;
