@@ -153,10 +153,8 @@ impl Encoding {
         let variant = |(n, (sample, fields))| {
             let own = tag.filter(|_| niche.is_none_or(|(host, _)| host != n));
             // SAFETY: it is the tag.
-            Variant {
-                tag: own.map(|tag| unsafe { tag.read(ptr::from_ref::<E>(sample).cast()) }),
-                fields,
-            }
+            let tag = own.map(|tag| unsafe { tag.read(ptr::from_ref::<E>(sample).cast()) });
+            Variant { tag, fields }
         };
         Self { tag, variants: samples.iter().zip(fields).enumerate().map(variant).collect() }
     }

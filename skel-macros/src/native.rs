@@ -40,7 +40,8 @@ impl VisitMut for Native {
         if is_literal(expr) || matches!(expr, Expr::Const(_)) {
             return;
         }
-        let is_walk = matches!(expr, Expr::ForLoop(it) if half_open(&it.expr).is_none() && !jumps(&it.body));
+        let is_walk =
+            matches!(expr, Expr::ForLoop(it) if half_open(&it.expr).is_none() && !jumps(&it.body));
         visit_mut::visit_expr_mut(self, expr);
         let tokens = match &*expr {
             Expr::ForLoop(for_loop) if is_walk => Some(walk(for_loop)),
@@ -190,7 +191,9 @@ fn replacement(expr: &Expr) -> Option<TokenStream> {
                 (__a,) => if false { -__a } else { __skel::operators::Neg::__native_neg(__a) }
             })))
         }
-        Expr::MethodCall(call) if ["iter", "iter_mut", "into_iter"].iter().any(|it| call.method == it) => {
+        Expr::MethodCall(call)
+            if ["iter", "iter_mut", "into_iter"].iter().any(|it| call.method == it) =>
+        {
             Some(quote_spanned!(hygienic(call.method.span())=> #call.__inlined()))
         }
         // The target type must not flow into the operand, since in the staged body it cannot.

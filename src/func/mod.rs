@@ -4,15 +4,17 @@ mod body;
 mod capture;
 mod fields;
 mod function;
+mod held;
 mod inline;
 mod missing;
 
 use skel_core::lang::Arguments;
 
 pub use body::{Body, Native, bodies};
-pub use capture::{Capture, CaptureEach, Copied, Held, LoopBound, Replace, WalksWindow};
+pub use capture::{Capture, CaptureEach};
 pub use fields::{FieldOf, Mirrored};
 pub use function::{Function, Part, Visit};
+pub use held::{Copied, Held, LoopBound, Replace, WalksWindow};
 pub use inline::CaptureFunc;
 pub use missing::MissingFMacro;
 

@@ -19,7 +19,9 @@ pub(super) fn tabulate<T: Value, const K: usize>(mut item: impl FnMut(usize) -> 
 pub(super) struct tabulate {}
 
 impl tabulate {
-    pub fn staged<T: Value, const K: usize>((item,): (impl Fn((Sym<usize>,)) -> Sym<T>,)) -> Sym<[T; K]> {
+    pub fn staged<T: Value, const K: usize>(
+        (item,): (impl Fn((Sym<usize>,)) -> Sym<T>,),
+    ) -> Sym<[T; K]> {
         let items = Sym::<[T; K]>::declare();
         let (repeat, n) = Repeat::range(constant(0), constant(K));
         let value = item((n,));

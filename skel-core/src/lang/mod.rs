@@ -57,17 +57,20 @@ pub mod methods {
     pub use super::half::{BrainMethods as _, HalfMethods as _};
     pub use super::index::{CaptureIndex as _, Converted as _, OtherIndex as _};
     pub use super::integer::IntegerMethods as _;
-    pub use super::iterator::{Adaptors as _, Consumers as _, AnyIterator as _, NotAnIterator as _, Sources as _};
+    pub use super::iterator::{
+        Adaptors as _, AnyIterator as _, Consumers as _, NotAnIterator as _, Sources as _,
+    };
     pub use super::mixed::MixedMethods as _;
     pub use super::number::{ArithmeticMethods as _, BoolMethods as _, NumberMethods as _};
-    pub use super::option::{NativeOptionMap as _, NativeUnwrap as _, OptionMethods as _, ResultMethods as _};
+    pub use super::option::{
+        NativeOptionMap as _, NativeUnwrap as _, OptionMethods as _, ResultMethods as _,
+    };
     pub use super::ordering::{
         FloatOrder as _, OrderingMethods as _, PartialOrder as _, TotalOrder as _,
     };
     pub use super::overflow::OverflowMethods as _;
     pub use super::search::SearchMethods as _;
-    pub use super::slice::{NativeSwap as _, SliceLength as _, SliceMethods as _,
-    };
+    pub use super::slice::{NativeSwap as _, SliceLength as _, SliceMethods as _};
     pub use super::sort::{NativeArraySort as _, NativeSort as _, SortMethods as _};
 }
 

@@ -97,7 +97,9 @@ pub mod from_fn {
             |item| tabulate(item)
         }
 
-        pub fn staged<T: Value, const K: usize>(item: (impl Fn((Sym<usize>,)) -> Sym<T>,)) -> Sym<[T; K]> {
+        pub fn staged<T: Value, const K: usize>(
+            item: (impl Fn((Sym<usize>,)) -> Sym<T>,),
+        ) -> Sym<[T; K]> {
             tabulate::staged(item)
         }
     }

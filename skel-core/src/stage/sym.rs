@@ -85,7 +85,6 @@ impl<T: Value> Sym<T> {
     }
 
     /// `*self`
-    #[expect(clippy::should_implement_trait, reason = "it is the twin of that operator")]
     pub fn deref(self) -> Self {
         Self::at(self.0.as_reference(false))
     }

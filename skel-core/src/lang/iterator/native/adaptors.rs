@@ -63,21 +63,29 @@ impl<I: Iterator, F: FnMut(I::Item) -> U, U, const IS_PURE: bool> Iterator for M
     }
 }
 
-impl<I: DoubleEndedIterator, F: FnMut(I::Item) -> U, U, const IS_PURE: bool> DoubleEndedIterator for Map<I, F, IS_PURE> {
+impl<I: DoubleEndedIterator, F: FnMut(I::Item) -> U, U, const IS_PURE: bool> DoubleEndedIterator
+    for Map<I, F, IS_PURE>
+{
     #[inline(always)]
     fn next_back(&mut self) -> Option<U> {
         Some(self.1(self.0.next_back()?))
     }
 }
 
-impl<I: ExactSizeIterator, F: FnMut(I::Item) -> U, U, const IS_PURE: bool> ExactSizeIterator for Map<I, F, IS_PURE> {}
+impl<I: ExactSizeIterator, F: FnMut(I::Item) -> U, U, const IS_PURE: bool> ExactSizeIterator
+    for Map<I, F, IS_PURE>
+{
+}
 
 impl<I: Walk, F: FnMut(I::Item) -> U, U, const IS_PURE: bool> Walk for Map<I, F, IS_PURE> {
     const IS_NESTED: bool = I::IS_NESTED && IS_PURE;
 
     #[inline(always)]
     fn walk(mut self, mut body: impl FnMut(U)) {
-        self.0.walk(#[inline(always)] |item| body(self.1(item)));
+        self.0.walk(
+            #[inline(always)]
+            |item| body(self.1(item)),
+        );
     }
 }
 
@@ -111,7 +119,14 @@ impl<I: DoubleEndedIterator, F: FnMut(&I::Item) -> bool> DoubleEndedIterator for
 impl<I: Walk, F: FnMut(&I::Item) -> bool> Walk for Filter<I, F> {
     #[inline(always)]
     fn walk(mut self, mut body: impl FnMut(I::Item)) {
-        self.0.walk(#[inline(always)] |item| if self.1(&item) { body(item) });
+        self.0.walk(
+            #[inline(always)]
+            |item| {
+                if self.1(&item) {
+                    body(item)
+                }
+            },
+        );
     }
 }
 
@@ -138,7 +153,16 @@ impl<I: Walk<Item: IntoIterator<IntoIter = J>>, J: Iterator> Walk for Flatten<I,
         if self.1.is_some() {
             return Plain(self).walk(body);
         }
-        self.0.walk(#[inline(always)] |items| Plain(items.into_iter()).walk(#[inline(always)] |item| body(item)));
+        self.0.walk(
+            #[inline(always)]
+            |items| {
+                Plain(items.into_iter()).walk(
+                    #[inline(always)]
+                    #[expect(clippy::redundant_closure, reason = "a `&mut` is only hinted inline")]
+                    |item| body(item),
+                )
+            },
+        );
     }
 }
 
@@ -177,10 +201,13 @@ impl<I: Walk> Walk for Enumerate<I> {
 
     #[inline(always)]
     fn walk(mut self, mut body: impl FnMut(Self::Item)) {
-        self.0.walk(#[inline(always)] |item| {
-            body((self.1, item));
-            self.1 += 1;
-        });
+        self.0.walk(
+            #[inline(always)]
+            |item| {
+                body((self.1, item));
+                self.1 += 1;
+            },
+        );
     }
 }
 
@@ -202,7 +229,9 @@ impl<I: Iterator, J: Iterator> Iterator for Zip<I, J> {
     }
 }
 
-impl<I: DoubleEndedIterator + ExactSizeIterator, J: DoubleEndedIterator + ExactSizeIterator> DoubleEndedIterator for Zip<I, J> {
+impl<I: DoubleEndedIterator + ExactSizeIterator, J: DoubleEndedIterator + ExactSizeIterator>
+    DoubleEndedIterator for Zip<I, J>
+{
     #[inline(always)]
     fn next_back(&mut self) -> Option<Self::Item> {
         let (first, second) = (self.0.len(), self.1.len());
@@ -220,6 +249,9 @@ impl<I: Walk, J: Iterator> Walk for Zip<I, J> {
             return Plain(self).walk(body);
         }
         // SAFETY: the second has enough. It is std's or ours, since no other can be staged, and so tells the truth.
-        self.0.walk(#[inline(always)] |item| body((item, unsafe { self.1.next().unwrap_unchecked() })));
+        self.0.walk(
+            #[inline(always)]
+            |item| body((item, unsafe { self.1.next().unwrap_unchecked() })),
+        );
     }
 }

@@ -10,12 +10,14 @@ use crate::ty::Type;
 pub type Body<'a> = &'a dyn Fn(Handle);
 /// Records a jump out of the whole loop.
 pub type End<'a> = &'a dyn Fn();
+/// Gives a body the items of one position.
+type Visit = Rc<dyn Fn(Count, End, Body)>;
 
 /// So many positions, each of which gives a body its items.
 #[derive(Clone)]
 pub struct Stream {
     pub(super) positions: Positions,
-    pub(super) visit: Rc<dyn Fn(Count, End, Body)>,
+    pub(super) visit: Visit,
     pub(super) shape: Shape,
 }
 
