@@ -16,7 +16,9 @@ pub trait MarkedFunction<T> {}
     note = "if it is yours, mark its `impl` block `#[skel::func]`",
     note = "if it is std's, write it as a loop or an `if`, or call it outside and capture the result"
 )]
-pub trait MarkedMethod<T> {}
+pub trait MarkedMethod<T> {
+    type Output;
+}
 
 /// Imported by a glob, so that a real twin of the same name shadows it.
 pub mod function {

@@ -60,9 +60,8 @@ impl Stager {
     pub fn method_call(&mut self, call: &ExprMethodCall) -> syn::Result<TokenStream> {
         let ExprMethodCall { receiver, method, turbofish, args, .. } = call;
         let (receiver, arguments) = (self.place(receiver)?, self.arguments(args)?);
-        if !self.methods.contains(method) {
-            self.methods.push(method.clone());
-        }
+        let types = self.methods.entry(method.clone()).or_default();
+        *types = turbofish.as_ref().map_or(0, |it| it.args.len()).max(*types);
         let twin = names::method(method);
         let turbofish = turbofish
             .as_ref()

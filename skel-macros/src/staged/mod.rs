@@ -8,6 +8,8 @@ mod expr;
 mod operator;
 mod pattern;
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Lifetime, Pat};
@@ -48,12 +50,15 @@ pub fn function(params: &[Param], body: &Expr) -> syn::Result<TokenStream> {
     let mut stager = Stager::default();
     let bindings = params.iter().map(|it| stager.param(it)).collect::<syn::Result<Vec<_>>>()?;
     let body = stager.value(body)?;
-    let fallbacks = stager.methods.iter().map(names::method);
+    let fallbacks = stager.methods.iter().map(|(method, &types)| {
+        let (twin, types) = (names::method(method), (0..types).map(|n| hidden(&format!("T{n}"))));
+        quote!(#twin<#(#types),*>)
+    });
     let function = hidden("function");
     Ok(quote_spanned!(Span::mixed_site()=> {
         // These take `&mut self`, so a real twin comes first. They exist for their error message.
         trait __Unmarked: ::core::marker::Sized {
-            #(fn #fallbacks<A, R>(&mut self, _: __skel::Receiver<Self>, _: A) -> __skel::Sym<R>
+            #(fn #fallbacks(&mut self, _: __skel::Receiver<Self>, _: impl ::core::marker::Sized) -> __skel::Sym<Self::Output>
             where
                 Self: __skel::unmarked::MarkedMethod<()>,
             {
@@ -72,8 +77,8 @@ pub fn function(params: &[Param], body: &Expr) -> syn::Result<TokenStream> {
 struct Stager {
     /// The variables in scope, innermost last. Any other name is a constant.
     variables: Vec<Variable>,
-    /// The methods called so far.
-    methods: Vec<Ident>,
+    /// The methods called so far, each with the length of its longest turbofish.
+    methods: BTreeMap<Ident, usize>,
     /// What `break` and `continue` can reach, innermost last.
     targets: Vec<Target>,
     /// Whether control cannot reach the point being staged.

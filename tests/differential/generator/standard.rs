@@ -12,7 +12,8 @@ impl Writer {
             (&BOOL, _) => self.scoped(|this| {
                 let value = this.expr(&other, depth);
                 let pattern = this.pattern(&other, Kind::Refutable);
-                format!("matches!({value}, {pattern} if {})", this.condition(0))
+                // A macro's pattern cannot start with `..=`.
+                format!("matches!({value}, ({pattern}) if {})", this.condition(0))
             }),
             (&USIZE, Some((item, _))) if item.is_ordered() => {
                 format!("table.binary_search(&{}).unwrap_or_else(|at| 100 + at)", self.leaf(&item))
@@ -65,7 +66,7 @@ impl Writer {
                 "lent.sort_by_key(|item| item.digest() % 3);".into()
             }
             Type::Array(..) => format!(
-                "for (item, new) in lent{}.zip(value) {{ *item = new; }}",
+                "for (item, new) in lent{}.zip(offered) {{ *item = new; }}",
                 self.pick([
                     "[1..].iter_mut()",
                     ".iter_mut().rev()",
@@ -73,15 +74,15 @@ impl Writer {
                 ])
             ),
             Type::Option(_) => {
-                "if let (Some(item), Some(new)) = (lent, value) { *item = new; }".into()
+                "if let (Some(item), Some(new)) = (lent, offered) { *item = new; }".into()
             }
-            _ if self.rng.bool() => "std::mem::swap(lent, &mut value);".into(),
+            _ if self.rng.bool() => "std::mem::swap(lent, &mut offered);".into(),
             _ => {
-                "let old = std::mem::replace(lent, value); if old.digest() % 2 > 0 { *lent = old; }"
+                "let old = std::mem::replace(lent, offered); if old.digest() % 2 > 0 { *lent = old; }"
                     .into()
             }
         };
-        format!("{{ let mut value: {ty} = {value}; let lent = &mut {place}; {change} }}")
+        format!("{{ let mut offered: {ty} = {value}; let lent = &mut {place}; {change} }}")
     }
 
     /// A check that seldom fails.
