@@ -271,3 +271,15 @@ fn what_no_variable_can_hold_is_refused_on_a_device() {
         }
     }
 }
+
+#[test]
+fn an_index_may_read_the_array_that_is_written() {
+    agree!([[1, 2, 3, 0], [3, 3, 0, 1]], |mut parent: [usize; 4]| {
+        parent[parent[0]] = parent[parent[1]];
+        parent[parent.len() - 1] %= 2;
+        let mut grid = [parent; 2];
+        let item = &mut grid[grid[0][3]][grid[1][0]];
+        *item += 10;
+        grid
+    });
+}

@@ -135,11 +135,13 @@ impl Writer {
 
     /// An index that is seldom out of range, and is kept in range in ways that a device may prove.
     pub fn index(&mut self, len: usize) -> String {
-        if self.one_in(3) {
+        if self.open_indices > 2 || self.one_in(3) {
             return self.rng.usize(..len).to_string();
         }
         let bound = len + usize::from(self.one_in(16));
+        self.open_indices += 1;
         let at = self.frozen(|this| this.leaf(&USIZE));
+        self.open_indices -= 1;
         match self.rng.u8(..6) {
             0 => format!("{at}.min({bound} - 1)"),
             1 => format!("{{ let at = {at}; if at < {bound} {{ at }} else {{ 0 }} }}"),

@@ -56,6 +56,8 @@ pub struct Writer {
     pub result: Option<Type>,
     /// Whether an assignment here could offend the borrow checker.
     pub is_frozen: bool,
+    /// How many indices this is inside.
+    pub open_indices: usize,
     pub taken_names: Vec<String>,
     pub last_leaf: String,
     pub notes: usize,

@@ -1,5 +1,7 @@
 //! The body for the CPU: the user's own, but with a device's arithmetic and faults.
 
+mod written_place;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -40,6 +42,7 @@ impl VisitMut for Native {
         if is_literal(expr) || matches!(expr, Expr::Const(_)) {
             return;
         }
+        written_place::find_indices_first(expr);
         let is_walk =
             matches!(expr, Expr::ForLoop(it) if half_open(&it.expr).is_none() && !jumps(&it.body));
         visit_mut::visit_expr_mut(self, expr);

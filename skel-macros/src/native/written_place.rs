@@ -1,0 +1,63 @@
+//! rustc lets `a[a[0]] = v` read a fixed array while it writes it, but only through its own indexing. A native
+//! body has checked indices, so it finds them first.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident};
+use syn::spanned::Spanned;
+use syn::visit::Visit;
+use syn::{Expr, parse_quote_spanned};
+
+use crate::names::hygienic;
+use crate::syntax::{assigned_operator, bare};
+
+/// Rewrites the place that `expr` writes or lends, if its indices mention its own variable.
+pub fn find_indices_first(expr: &mut Expr) {
+    let place = match expr {
+        Expr::Assign(it) => &mut *it.left,
+        Expr::Binary(it) if assigned_operator(&it.op).is_some() => &mut *it.left,
+        Expr::Reference(it) if it.mutability.is_some() => &mut *it.expr,
+        _ => return,
+    };
+    let mut names = Names::default();
+    names.visit_expr(place);
+    if names.0.split_first().is_none_or(|(variable, others)| !others.contains(variable)) {
+        return;
+    }
+    let span = hygienic(place.span());
+    let mut taken = Vec::new();
+    take_indices(place, &mut taken);
+    let (names, indices): (Vec<_>, Vec<_>) = taken.into_iter().unzip();
+    if !names.is_empty() {
+        *place =
+            parse_quote_spanned!(span=> (*match (#(#indices,)*) { (#(#names,)*) => &mut #place }));
+    }
+}
+
+/// Puts a name in the place of each index that may read something.
+fn take_indices(place: &mut Expr, taken: &mut Vec<(Ident, TokenStream)>) {
+    match place {
+        Expr::Paren(it) => take_indices(&mut it.expr, taken),
+        Expr::Group(it) => take_indices(&mut it.expr, taken),
+        Expr::Field(it) => take_indices(&mut it.base, taken),
+        Expr::Unary(it) => take_indices(&mut it.expr, taken),
+        Expr::Index(it) => {
+            take_indices(&mut it.expr, taken);
+            if !matches!(bare(&it.index), Expr::Range(_) | Expr::Lit(_)) {
+                let name = format_ident!("__index_{}", taken.len(), span = hygienic(it.span()));
+                taken.push((name.clone(), it.index.to_token_stream()));
+                *it.index = Expr::Verbatim(name.into_token_stream());
+            }
+        }
+        _ => {}
+    }
+}
+
+/// The variables that an expression mentions, from left to right.
+#[derive(Default)]
+struct Names(Vec<Ident>);
+
+impl Visit<'_> for Names {
+    fn visit_expr_path(&mut self, path: &syn::ExprPath) {
+        self.0.extend(path.path.get_ident().cloned());
+    }
+}
