@@ -44,7 +44,8 @@ impl Twins {
         desugar(&mut body);
         let (imports, text) = (imports(), name.to_string());
         let staged = staged::function(params, &body)?;
-        let Expr::Block(syn::ExprBlock { block: mut native, .. }) = native::rewrite(&body) else {
+        let Expr::Block(syn::ExprBlock { block: mut native, .. }) = native::rewrite(&body, params)
+        else {
             unreachable!("a block stays a block");
         };
         native.stmts.insert(0, syn::parse2(imports.clone())?);

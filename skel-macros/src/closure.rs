@@ -72,7 +72,7 @@ fn of_closure(closure: &ExprClosure) -> syn::Result<TokenStream> {
     };
     let staged =
         staged::function(&[param(&names, "captured")?, param(&arguments, "arguments")?], &body)?;
-    let native = native::rewrite(&body);
+    let native = native::rewrite(&body, &[]);
     // Only where it is needed, since it muddles the message for what cannot be captured.
     let functions = captures.iter().any(|it| it.is_called).then(|| quote!(CaptureFunc as _));
     let (imports, silence) = (imports(), silence());

@@ -9,7 +9,9 @@ use crate::body::{Twins, silence};
 use crate::names::hidden;
 use crate::staged::{Param, Passing};
 use crate::syntax::{as_ident, is_capitalised, reject};
-use crate::types::{is_closure, is_mut, returned, slice_item, staged_generics, staged_type};
+use crate::types::{
+    is_closure, is_copied_with_state, is_mut, returned, slice_item, staged_generics, staged_type,
+};
 
 /// The twin is a type of the function's name, so that one `use` imports both.
 pub fn expand(mut function: ItemFn) -> syn::Result<TokenStream> {
@@ -82,7 +84,10 @@ impl<'a> Twin<'a> {
             };
             let staged = staged_type(ty);
             let (passing, ty) = match slice_item(ty) {
-                _ if is_closure(ty, &original.generics) => (Passing::Closure, quote!(#staged)),
+                _ if is_closure(ty, &original.generics) => (
+                    Passing::Closure { owns_state: is_copied_with_state(ty, &original.generics) },
+                    quote!(#staged),
+                ),
                 Some(item) => (
                     Passing::Slice { is_mut: is_mut(ty) },
                     quote!(::skel::__private::Sym<impl ::skel::__private::Sequence<Item = #item>>),

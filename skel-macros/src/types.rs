@@ -82,24 +82,40 @@ pub fn slice_item(ty: &Type) -> Option<Type> {
 
 /// Whether it is `impl Fn`, or one of `generics` with such a bound.
 pub fn is_closure(ty: &Type, generics: &Generics) -> bool {
+    bounds_of(ty, generics).into_iter().any(is_closure_bound)
+}
+
+/// Whether it is a closure that may both change its own variables and be copied.
+pub fn is_copied_with_state(ty: &Type, generics: &Generics) -> bool {
+    let bounds = bounds_of(ty, generics);
+    let has = |name| {
+        let is_it = |it: &TraitBound| it.path.segments.last().is_some_and(|it| it.ident == name);
+        bounds.iter().any(|bound| matches!(bound, TypeParamBound::Trait(it) if is_it(it)))
+    };
+    has("Copy") && !has("Fn")
+}
+
+fn bounds_of<'a>(ty: &'a Type, generics: &'a Generics) -> Vec<&'a TypeParamBound> {
     match referent(ty) {
-        Type::ImplTrait(it) => it.bounds.iter().any(is_closure_bound),
-        Type::Path(it) => closures(generics).any(|name| it.path.is_ident(name)),
-        _ => false,
+        Type::ImplTrait(it) => it.bounds.iter().collect(),
+        Type::Path(it) => {
+            bounds(generics).filter(|(name, _)| it.path.is_ident(*name)).map(|it| it.1).collect()
+        }
+        _ => Vec::new(),
     }
 }
 
 /// The staged `generics`.
 pub fn staged_generics(generics: &Generics) -> Generics {
     let mut copy = staged(generics, Staging::visit_generics_mut);
-    for name in closures(generics) {
+    for (name, _) in bounds(generics).filter(|(_, bound)| is_closure_bound(bound)) {
         copy.make_where_clause().predicates.push(parse_quote!(#name: ::core::marker::Copy));
     }
     copy
 }
 
-/// The parameters that have a bound like `Fn`.
-fn closures(generics: &Generics) -> impl Iterator<Item = &Ident> {
+/// Each bound on a type parameter, with that parameter.
+fn bounds(generics: &Generics) -> impl Iterator<Item = (&Ident, &TypeParamBound)> {
     let inline = generics.type_params().map(|param| (&param.ident, &param.bounds));
     let predicates = generics.where_clause.iter().flat_map(|it| &it.predicates);
     let apart = predicates.filter_map(|predicate| match predicate {
@@ -108,7 +124,7 @@ fn closures(generics: &Generics) -> impl Iterator<Item = &Ident> {
         }
         _ => None,
     });
-    inline.chain(apart).filter(|(_, bounds)| bounds.iter().any(is_closure_bound)).map(|it| it.0)
+    inline.chain(apart).flat_map(|(name, bounds)| bounds.iter().map(move |bound| (name, bound)))
 }
 
 fn is_closure_bound(bound: &TypeParamBound) -> bool {

@@ -25,4 +25,26 @@ impl Weight for u32 {
     }
 }
 
+#[skel::func]
+fn swapped_references(mut a: u32, mut b: u32) -> u32 {
+    let (mut p, mut q) = (&mut a, &mut b);
+    std::mem::swap(&mut p, &mut q);
+    *p += 1;
+    a
+}
+
+#[skel::func]
+fn copied_counter(a: [u32; 2], mut n: u32) -> [[u32; 2]; 2] {
+    let next = move |v: u32| {
+        n += 1;
+        v + n
+    };
+    [a.map(next), a.map(next)]
+}
+
+#[skel::func]
+fn copied_parameter(a: [u32; 2], next: impl FnMut(u32) -> u32 + Copy) -> [[u32; 2]; 2] {
+    [a.map(next), a.map(next)]
+}
+
 fn main() {}

@@ -192,15 +192,45 @@ impl PartialEq for Keyed {
     }
 }
 
+#[derive(Clone, Copy, Element)]
+struct Degrees(u32);
+
+impl PartialEq for Degrees {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 % 360 == other.0 % 360
+    }
+}
+
+#[derive(Clone, Copy, Element)]
+struct Ratio(u32, u32);
+
+/// It panics on some values, which this test's data does not have.
+impl PartialEq for Ratio {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 / self.1 == other.0 / other.1
+    }
+}
+
 #[test]
 fn a_device_refuses_an_equality_that_is_not_derived() {
-    let x = Vector::from(vec![[1.0, 2.0].map(|_payload| Some(Keyed { key: 1, _payload }))]);
+    let keyed = Vector::from(vec![[1.0, 2.0].map(|_payload| Some(Keyed { key: 1, _payload }))]);
+    let angles = Vector::from(vec![[Degrees(10), Degrees(370)]]);
+    let ratios = Vector::from(vec![[Ratio(4, 2), Ratio(6, 3)]]);
     for backend in backends() {
-        match x.map(f!(|[a, b]| a == b)).run(&backend) {
-            Ok(equal) => {
-                assert!(backend.memory().is_none() && equal.read().unwrap()[0], "{backend}")
+        let outcomes = [
+            keyed.map(f!(|[a, b]| a == b)).run(&backend),
+            angles.map(f!(|[a, b]| a == b)).run(&backend),
+            ratios.map(f!(|[a, b]| a == b)).run(&backend),
+        ];
+        for outcome in outcomes {
+            match outcome {
+                Ok(equal) => {
+                    assert!(backend.memory().is_none() && equal.read().unwrap()[0], "{backend}")
+                }
+                Err(error) => {
+                    assert_eq!(error.kind(), ErrorKind::Unsupported, "{backend}: {error}")
+                }
             }
-            Err(error) => assert_eq!(error.kind(), ErrorKind::Unsupported, "{backend}: {error}"),
         }
     }
 }

@@ -102,7 +102,7 @@ fn closures_see_and_change_what_rusts_do() {
             after = 10 * after + v + rest.next().map_or(0, |v| -v);
         }
         let squares: [i32; 3] = std::array::from_fn(|i| a[i].pow(2) + frozen(1));
-        (first, skipped, calls, found, after, squares, a.map(frozen))
+        (first, skipped, calls, found, after, squares, a.map(&frozen))
     });
 }
 
@@ -252,6 +252,38 @@ fn a_users_own_names_come_before_stds() {
             min((a[0], 1), (a[2], 0)),
         )
     });
+}
+
+#[skel::func]
+fn apply_twice(v: i32, min: impl Fn(i32) -> i32) -> i32 {
+    min(min(v))
+}
+
+#[test]
+fn a_closure_parameter_may_have_a_name_of_stds() {
+    agree!(ROWS, |(a, _): ([i32; 5], usize)| apply_twice(a[0], |v| 2 * v + a[1]));
+}
+
+#[test]
+fn zip_leaves_out_an_item_without_a_partner() -> skel::Result<()> {
+    let table = Vector::from(vec![2_u32, 3]);
+    let x = Vector::from(vec![[5_u32, 7]]);
+    let dot = x.map(f!(|a| (0..3).map(|i| table[i]).zip(a).map(|(t, v)| t * v).sum::<u32>()));
+    for backend in backends() {
+        assert_eq!(dot.run(&backend)?.read()?, [31], "{backend}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_device_does_not_walk_a_range_to_its_end() -> skel::Result<()> {
+    let x = Vector::from(vec![0_usize, 1, 1 << 60]);
+    let ends = x.map(f!(|n| ((0..n).count(), (0..n).step_by(2).last())));
+    for backend in backends().into_iter().filter(|it| it.memory().is_some()) {
+        let expected = [(0, None), (1, Some(0)), (1 << 60, Some((1 << 60) - 2))];
+        assert_eq!(ends.run(&backend)?.read()?, expected, "{backend}");
+    }
+    Ok(())
 }
 
 #[test]

@@ -23,13 +23,19 @@ const PROGRAMS: [(&str, Program); 8] = [
 
 pub fn gpu_cases(small: bool) -> Vec<Case> {
     let case = |(name, run): (_, Program)| {
-        Case::gpu(format!("iterator over {name}"), None, move |bench| run(bench, gpu_len(small) / 4))
+        Case::gpu(format!("iterator over {name}"), None, move |bench| {
+            run(bench, gpu_len(small) / 4)
+        })
     };
     PROGRAMS.map(case).into()
 }
 
 pub fn cpu_cases() -> Vec<Case> {
-    PROGRAMS.map(|(name, run)| Case::cpu(format!("iterator over {name}"), move |bench| run(bench, 1 << 20))).into()
+    PROGRAMS
+        .map(|(name, run)| {
+            Case::cpu(format!("iterator over {name}"), move |bench| run(bench, 1 << 20))
+        })
+        .into()
 }
 
 fn race<T: Outcome, const N: usize>(
@@ -68,7 +74,8 @@ fn nearest(bench: &Bench, len: usize) -> Rows {
     let (x, centres) = (points(len / 64, 1), points(64, 2));
     let iterated = x.map(f!(|p| {
         let distances = centres.iter().map(|centre| by_iterator(&p, centre)).enumerate();
-        distances.fold((0, f32::MAX), |best, next| if next.1 < best.1 { next } else { best }).0 as u32
+        distances.fold((0, f32::MAX), |best, next| if next.1 < best.1 { next } else { best }).0
+            as u32
     }));
     let looped = x.map(f!(|p| {
         let mut best = (0, f32::MAX);
@@ -100,7 +107,8 @@ fn product(bench: &Bench, len: usize) -> Rows {
 fn rows(bench: &Bench, len: usize) -> Rows {
     let (x, weights) = (data::floats(len, 1), data::floats(16, 2));
     let (m, _) = front(&x, [len / 16, 16])?;
-    let iterated = f!(|i: usize| m[i].iter().zip(&weights).map(|(v, weight)| v * weight).sum::<f32>());
+    let iterated =
+        f!(|i: usize| m[i].iter().zip(&weights).map(|(v, weight)| v * weight).sum::<f32>());
     let looped = f!(|i: usize| {
         let mut sum = 0.0;
         for k in 0..weights.len() {
@@ -112,8 +120,10 @@ fn rows(bench: &Bench, len: usize) -> Rows {
 }
 
 fn slices(bench: &Bench, len: usize) -> Rows {
-    let (x, starts) = (data::floats(len, 1), data::tabulate(len / 8, |n| 8 * n + data::below(8, n, 2)));
-    let iterated = f!(|i: usize| x[starts[i]..starts[i + 1]].iter().filter(|&&v| v > 0.25).sum::<f32>());
+    let (x, starts) =
+        (data::floats(len, 1), data::tabulate(len / 8, |n| 8 * n + data::below(8, n, 2)));
+    let iterated =
+        f!(|i: usize| x[starts[i]..starts[i + 1]].iter().filter(|&&v| v > 0.25).sum::<f32>());
     let looped = f!(|i: usize| {
         let mut sum = 0.0;
         for k in starts[i]..starts[i + 1] {
@@ -151,5 +161,9 @@ fn offsets(bench: &Bench, len: usize) -> Rows {
     let sum = f!(|w: Window<'static, f32, 2>| {
         (-2..=2).fold(0.0, |sum, dy| (-2..=2).map(|dx| w[[dy, dx]]).fold(sum, |sum, v| sum + v))
     });
-    race(bench, image.map_overlap([2, 2], Edge::Clamp, sum), image.map_overlap([2, 2], Edge::Clamp, square_sum::<2>()))
+    race(
+        bench,
+        image.map_overlap([2, 2], Edge::Clamp, sum),
+        image.map_overlap([2, 2], Edge::Clamp, square_sum::<2>()),
+    )
 }

@@ -4,6 +4,7 @@
 //! the type's own `==` is tried on some values, and a device refuses one that answers otherwise.
 
 use std::any::type_name;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use num_complex::Complex;
 
@@ -35,8 +36,11 @@ macro_rules! samples {
 }
 samples! {
     bool => [false, true];
-    u8 u16 u32 u64 usize i8 i16 i32 i64 isize => [0, 1, !0];
-    f32 f64 => [0.0, -0.0, Self::MIN_POSITIVE, 1.0, -1.0, Self::NAN];
+    u8 u16 u32 u64 usize i8 i16 i32 i64 isize => {
+        // Beside the ends, these are letters in both cases, and a multiple of the usual periods.
+        [0, 1, !0, 1 << (Self::BITS - 1), 65, 97, 3_603_600_u32 as Self, 120]
+    };
+    f32 f64 => [0.0, -0.0, Self::MIN_POSITIVE, 1.0, 1.0 + Self::EPSILON, -1.0, 360.0, Self::NAN];
 }
 
 impl<T: Equal> Equal for Complex<T> {
@@ -47,7 +51,14 @@ impl<T: Equal> Equal for Complex<T> {
 
 impl<T: Equal, const K: usize> Equal for [T; K] {
     fn __samples() -> Vec<Self> {
-        T::__samples().into_iter().map(|item| [item; K]).collect()
+        let places = (0..K).filter(|&place| place < 2 || place == K - 1);
+        let only_at = |place| {
+            let alone = move |item| {
+                std::array::from_fn(|n| if n == place { item } else { T::placeholder() })
+            };
+            T::__samples().into_iter().map(alone)
+        };
+        places.flat_map(only_at).collect()
     }
 }
 
@@ -86,7 +97,9 @@ for_each_tuple!(tuple);
 pub fn eq<T: Equal>(a: Sym<T>, b: Sym<T>) -> Sym<bool> {
     let samples = T::__samples();
     let bytes: Vec<_> = samples.iter().map(bytes_of).collect();
-    if !is_derived(T::TYPE, &bytes, &|a, b| samples[a] == samples[b]) {
+    // The derived one never panics.
+    let probe = AssertUnwindSafe(|| is_derived(T::TYPE, &bytes, &|a, b| samples[a] == samples[b]));
+    if !catch_unwind(probe).unwrap_or(false) {
         unsupported(&format!(
             "`==` on `{}` is not the derived one, which is all that a device has; write a marked method",
             type_name::<T>()

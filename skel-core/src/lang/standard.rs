@@ -21,9 +21,19 @@ impl<T> Marked for T {}
 /// Gives the type parameters of std's function `G` some value, where it is not called.
 pub trait Settles<G> {}
 
+/// What `swap` and `replace` take. Staged, a `&mut` of a `&mut` would stand for its target.
+#[diagnostic::on_unimplemented(
+    message = "on a device, `{Self}` cannot be swapped or replaced",
+    note = "swap the values themselves, or keep an index that says which is which"
+)]
+pub trait Swappable {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Copy> Swappable for T {}
+
 macro_rules! functions {
     ($(
-        $module:ident::$name:ident as $Example:path;
+        $module:ident::$name:ident as $Example:path $(, if $T:ident in $Signature:path)?;
         fn<[$($generics:tt)*]>($arguments:tt: $Arguments:ty) -> $Output:ty $body:block
     )*) => {$(
         pub mod $name {
@@ -38,7 +48,7 @@ macro_rules! functions {
 
             impl __Callee {
                 #[inline(always)]
-                pub fn __checked<F>(_callee: F, std: F, _: __Example) -> F {
+                pub fn __checked<F $(: $Signature, $T: Swappable)?>(_callee: F, std: F, _: __Example) -> F {
                     std
                 }
 
@@ -59,13 +69,13 @@ functions! {
         less::staged((b, a)).select(a, b)
     }
 
-    mem::swap as Fn(&mut u8, &mut u8);
+    mem::swap as Fn(&mut u8, &mut u8), if T in Fn(&mut T, &mut T);
     fn<[T: Value]>((a, b): (Sym<T>, Sym<T>)) -> () {
         b.deref().assign(replace::__Callee::staged((a, b.deref().read())));
         constant(())
     }
 
-    mem::replace as Fn(&mut u8, u8) -> u8;
+    mem::replace as Fn(&mut u8, u8) -> u8, if T in Fn(&mut T, T) -> T;
     fn<[T: Value]>((place, new): (Sym<T>, Sym<T>)) -> T {
         let old = place.deref().read();
         place.deref().assign(new);

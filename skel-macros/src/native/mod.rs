@@ -10,18 +10,19 @@ use syn::{BinOp, Expr, ExprPath, Pat, UnOp, parse_quote};
 
 use crate::desugar::half_open;
 use crate::names::{self, hygienic, is_numbered};
+use crate::staged::Param;
 use crate::syntax::{
     as_function, as_ident, assigned_operator, bare, index_conversion, is_associated,
     is_capitalised, is_literal, jumps, last_name, operator_call, without_generics,
 };
 
-pub fn rewrite(expr: &Expr) -> Expr {
+pub fn rewrite(expr: &Expr, params: &[Param]) -> Expr {
     let mut expr = expr.clone();
-    Native::default().visit_expr_mut(&mut expr);
+    Native { closures: params.iter().filter_map(Param::closure_name).collect() }
+        .visit_expr_mut(&mut expr);
     expr
 }
 
-#[derive(Default)]
 struct Native {
     /// The names of the local closures so far.
     closures: Vec<Ident>,

@@ -1,7 +1,7 @@
 //! Closures. A staged one is a Rust closure over `Sym`s, so each call records its body anew.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 use syn::visit::Visit;
 use syn::{Expr, ExprClosure, Pat, ReturnType};
 
@@ -16,27 +16,47 @@ impl Stager {
     pub fn as_closure(&mut self, expr: &Expr) -> syn::Result<Option<TokenStream>> {
         match bare(expr) {
             Expr::Closure(closure) => self.closure(closure).map(Some),
+            Expr::Reference(reference) if self.is_closure(&reference.expr) => {
+                Ok(Some(reference.expr.to_token_stream()))
+            }
             Expr::Reference(reference) => self.as_closure(&reference.expr),
+            // Staged, its copies would share those variables.
+            _ if self.variable(expr).is_some_and(|it| it.kind == Kind::OwningClosure) => reject(
+                expr,
+                "on a device, a closure with `mut` variables of its own cannot be copied; pass it by reference",
+            ),
             _ if self.is_closure(expr) => Ok(Some(quote!(#expr))),
             _ => Ok(as_function(expr).map(associated_twin)),
         }
     }
 
     pub fn is_closure(&self, expr: &Expr) -> bool {
-        self.variable(expr).is_some_and(|it| it.kind == Kind::Closure)
+        self.variable(expr).is_some_and(|it| matches!(it.kind, Kind::Closure | Kind::OwningClosure))
     }
 
-    pub fn bind_closure(&mut self, pat: &Pat, closure: TokenStream) -> syn::Result<TokenStream> {
+    /// The kind of a variable that starts as the closure `expr`.
+    pub fn closure_kind(&self, expr: &Expr) -> Kind {
+        match bare(expr) {
+            Expr::Closure(closure) if !self.owned_by(closure).is_empty() => Kind::OwningClosure,
+            _ => Kind::Closure,
+        }
+    }
+
+    pub fn bind_closure(
+        &mut self,
+        pat: &Pat,
+        kind: Kind,
+        closure: TokenStream,
+    ) -> syn::Result<TokenStream> {
         let Pat::Ident(syn::PatIdent { ident, .. }) = pat else {
             return reject(pat, "on a device, a closure takes a plain name");
         };
-        self.introduce(ident, Kind::Closure);
+        self.introduce(ident, kind);
         Ok(quote!(let #ident = #closure;))
     }
 
     fn closure(&mut self, closure: &ExprClosure) -> syn::Result<TokenStream> {
-        let copies =
-            if closure.capture.is_some() { self.mutables_in(&closure.body) } else { Vec::new() };
+        let copies = self.owned_by(closure);
         let (patterns, types): (Vec<_>, Vec<_>) = closure.inputs.iter().map(split_type).unzip();
         let types =
             types.into_iter().map(|ty| ty.map(staged_type).map_or(quote!(_), |it| quote!(#it)));
@@ -68,8 +88,8 @@ impl Stager {
         })
     }
 
-    /// The `mut` variables that `body` mentions, of which a `move` closure has copies.
-    fn mutables_in(&self, body: &Expr) -> Vec<Ident> {
+    /// The `mut` variables of which `closure` has copies: those that it mentions, if it is `move`.
+    fn owned_by(&self, closure: &ExprClosure) -> Vec<Ident> {
         struct Finder<'a>(&'a Stager, Vec<Ident>);
 
         impl Visit<'_> for Finder<'_> {
@@ -81,7 +101,9 @@ impl Stager {
         }
 
         let mut finder = Finder(self, Vec::new());
-        finder.visit_expr(body);
+        if closure.capture.is_some() {
+            finder.visit_expr(&closure.body);
+        }
         finder.1
     }
 }

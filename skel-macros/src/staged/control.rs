@@ -147,7 +147,7 @@ impl Stager {
             return Ok(quote!(let #ident #ty = __skel::Sym::declare();));
         };
         if let Some(closure) = self.as_closure(&init.expr)? {
-            return self.bind_closure(pat, closure);
+            return self.bind_closure(pat, self.closure_kind(&init.expr), closure);
         }
         let (value, whole) = (self.lent(&init.expr)?, hidden("whole"));
         let value = if is_slice { quote!(__skel::as_slice(#value)) } else { value };

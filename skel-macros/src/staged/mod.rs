@@ -36,12 +36,21 @@ pub enum Passing {
     Slice {
         is_mut: bool,
     },
-    Closure,
+    Closure {
+        owns_state: bool,
+    },
 }
 
 impl Param {
     pub fn new(pat: Pat, value: Ident, passing: Passing) -> Self {
         Self { pat, value, passing }
+    }
+
+    pub fn closure_name(&self) -> Option<Ident> {
+        match (&self.pat, self.passing) {
+            (Pat::Ident(name), Passing::Closure { .. }) => Some(name.ident.clone()),
+            _ => None,
+        }
     }
 }
 
@@ -96,6 +105,8 @@ enum Kind {
     Mutable,
     /// A closure, which is no `Sym`.
     Closure,
+    /// A closure with `mut` variables of its own.
+    OwningClosure,
 }
 
 struct Target {
@@ -114,7 +125,10 @@ impl Stager {
             Passing::Mut => quote!(#value.borrow_mut()),
             Passing::Slice { is_mut: false } => quote!(__skel::as_slice(#value.deref())),
             Passing::Slice { is_mut: true } => quote!(__skel::as_slice(#value.borrow_mut())),
-            Passing::Closure => return self.bind_closure(pat, quote!(#value)),
+            Passing::Closure { owns_state } => {
+                let kind = if *owns_state { Kind::OwningClosure } else { Kind::Closure };
+                return self.bind_closure(pat, kind, quote!(#value));
+            }
         };
         let (whole, bindings) =
             (hidden("whole"), self.bind(pat, hidden("whole").into_token_stream())?);

@@ -219,6 +219,11 @@ impl<I: Iterator, J: Iterator> Iterator for Zip<I, J> {
 
     always_inlined! {
         fn next(&mut self) -> Option<Self::Item> {
+            // As on a device, an item that is known to have no partner is not computed.
+            let (low, high) = self.0.size_hint();
+            if high == Some(low) && self.1.size_hint().1 == Some(0) {
+                return None;
+            }
             Some((self.0.next()?, self.1.next()?))
         }
 

@@ -50,11 +50,12 @@ impl<I: StagedIterator<Item = T>, T: Value> Consumers<T> for I {
     }
 
     fn count(self) -> usize {
-        self.fold(0, |count, _| count + 1)
+        let spare = spare_items(self);
+        self.skip(spare).fold(spare, |count, _| count + 1)
     }
 
     fn last(self) -> Option<T> {
-        self.reduce(|_, item| item)
+        self.skip(spare_items(self)).reduce(|_, item| item)
     }
 
     fn min(self) -> Option<T>
@@ -137,5 +138,15 @@ struct same {}
 impl same {
     fn staged<T: Value + Is<U>, U: Value>((value,): (Sym<T>,)) -> Sym<U> {
         value.retype()
+    }
+}
+
+/// As in std, `count` and `last` do not walk a range, which may be very long.
+#[allow(non_camel_case_types)]
+struct spare_items {}
+
+impl spare_items {
+    fn staged<I: StagedIterator>((items,): (Sym<I>,)) -> Sym<usize> {
+        I::stream(items).spare_items().sym()
     }
 }

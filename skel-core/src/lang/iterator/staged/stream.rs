@@ -110,6 +110,15 @@ impl Stream {
         self.shape == Shape::Dense && self.effects() == Effects::None
     }
 
+    /// How many items come before the last, if they can be passed over, and else 0.
+    pub fn spare_items(&self) -> Count {
+        if self.has_random_access() {
+            self.positions.count.saturating_sub(1.into())
+        } else {
+            0.into()
+        }
+    }
+
     /// Hands each item to `step`, with its position, for that to hand on.
     pub fn then(self, shape: Shape, step: impl Fn(Count, Handle, End, Body) + 'static) -> Self {
         let Self { positions, visit, shape: own } = self;
@@ -155,6 +164,9 @@ impl Stream {
     }
 
     pub fn skip(self, skipped: Count) -> Self {
+        if skipped.known() == Some(0) {
+            return self;
+        }
         if self.has_random_access() {
             let positions = self.positions.skip(skipped);
             return self.moved(positions, move |n| n + skipped);
