@@ -5,10 +5,13 @@ use std::sync::{LazyLock, OnceLock};
 use libloading::Library;
 use ocl_core::ffi::*;
 
+const NAMES: &[&str] =
+    if cfg!(windows) { &["OpenCL.dll"] } else { &["libOpenCL.so.1", "libOpenCL.so"] };
+
 static LIBRARY: LazyLock<Option<Library>> = LazyLock::new(|| {
     // SAFETY: the library's initialisers have no preconditions, and it is never unloaded.
     let open = |name| unsafe { Library::new(name) }.ok();
-    ["libOpenCL.so.1", "libOpenCL.so"].into_iter().find_map(open)
+    NAMES.iter().copied().find_map(open)
 });
 
 pub(crate) fn is_present() -> bool {
@@ -40,6 +43,7 @@ impl Missing for Ptr {
 macro_rules! forward {
     ($($name:ident($($argument:ident: $type:ty),*) -> $result:ty;)*) => {$(
         // Keeps a `cdylib` from exporting the forwarder to the rest of the process.
+        #[cfg(target_os = "linux")]
         std::arch::global_asm!(concat!(".hidden ", stringify!($name)));
 
         #[unsafe(no_mangle)]
@@ -47,6 +51,10 @@ macro_rules! forward {
             type Call = unsafe extern "system" fn($($type),*) -> $result;
             // The signature is the one that `ocl` declares, or this does not compile.
             const _: Call = ocl_core::ffi::$name;
+            // On Windows, a call into a library goes through a pointer of this name.
+            #[cfg(windows)]
+            #[unsafe(export_name = concat!("__imp_", stringify!($name)))]
+            static IMPORT: Call = $name;
             static REAL: OnceLock<Option<Symbol>> = OnceLock::new();
             let Some(real) = find(&REAL, stringify!($name)) else { return Missing::VALUE };
             // SAFETY: the symbol has this signature, and the caller upholds its contract.
