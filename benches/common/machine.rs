@@ -11,6 +11,7 @@ pub fn is_cpu(backend: &Backend) -> bool {
 /// Not an OpenCL device that is a CPU: those take too long at these sizes.
 pub fn is_gpu(backend: &Backend) -> bool {
     let name = backend.to_string();
+    let name = name.split('+').next().unwrap_or_default();
     let Some(Ok(ordinal)) = name.strip_prefix("opencl:").map(str::parse::<usize>) else {
         return name.starts_with("cuda");
     };

@@ -20,10 +20,27 @@ pub const ENTRY_POINT: &str = "skel_main";
 pub enum Dialect {
     /// CUDA C++, through NVRTC.
     Cuda,
-    /// OpenCL C on an NVIDIA GPU of compute capability 7.0 or later, which takes inline PTX.
-    NvidiaOpenCl,
-    /// Portable OpenCL C 1.2: no warps, and no promise that groups make progress side by side.
+    /// OpenCL C.
     OpenCl,
+}
+
+/// How a kernel gets *warps*: groups of neighbouring threads that can shuffle and vote.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Warps {
+    /// NVIDIA's own, which OpenCL reaches through inline PTX.
+    Nvidia,
+    /// OpenCL's sub-groups of so many threads, or AMD's built-ins for them.
+    SubGroups(usize),
+}
+
+impl Warps {
+    /// The threads of one. A vote is one word, so a sub-group of 64 is two warps.
+    pub fn width(self) -> usize {
+        match self {
+            Self::Nvidia => 32,
+            Self::SubGroups(width) => width.min(32),
+        }
+    }
 }
 
 /// The facts about a device that launch plans depend on.
@@ -37,6 +54,14 @@ pub struct DeviceInfo {
     pub dialect: Dialect,
     /// False for OpenCL devices that run on the CPU.
     pub is_gpu: bool,
+    /// Whether kernels take a GPU's shapes: large blocks, whose neighbouring threads touch neighbouring memory.
+    pub has_gpu_shapes: bool,
+    /// Its warps, if kernels may use any.
+    pub warps: Option<Warps>,
+    /// Whether a block may wait for an earlier one. OpenCL does not promise that the wait ends.
+    pub blocks_may_wait: bool,
+    /// Whether kernels may add 64-bit integers atomically.
+    pub has_long_atomics: bool,
     /// Whether its kernels go through NVIDIA's compilers, whose faults the prelude guards against.
     pub is_nvidia: bool,
     /// Whether kernels may use `f64`.
@@ -59,6 +84,22 @@ pub struct DeviceInfo {
     pub unit_registers: Option<usize>,
     /// The most bytes of arguments that a kernel takes.
     pub max_argument_bytes: usize,
+}
+
+impl DeviceInfo {
+    /// The same device with only what every GPU has, which is what Apple's offer.
+    #[must_use]
+    pub fn portable(&self) -> Self {
+        Self {
+            has_gpu_shapes: true,
+            warps: None,
+            blocks_may_wait: false,
+            has_long_atomics: false,
+            max_block_threads: self.max_block_threads.min(256),
+            max_block_shared: self.max_block_shared.min(32 << 10),
+            ..self.clone()
+        }
+    }
 }
 
 /// An allocation, aligned to at least 128 bytes. Dropping it, on any thread, frees it once the

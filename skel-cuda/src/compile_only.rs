@@ -3,7 +3,7 @@
 use std::mem::MaybeUninit;
 use std::sync::LazyLock;
 
-use skel_core::device::{Compiled, Device, DeviceInfo, Dialect, Kernel, Launch, Memory};
+use skel_core::device::{Compiled, Device, DeviceInfo, Dialect, Kernel, Launch, Memory, Warps};
 use skel_core::{Result, error};
 
 use crate::discover::MAX_ARGUMENT_BYTES;
@@ -32,6 +32,10 @@ impl CompileOnly {
             compiler: compiler.identity(),
             dialect: Dialect::Cuda,
             is_gpu: true,
+            has_gpu_shapes: true,
+            warps: Some(Warps::Nvidia),
+            blocks_may_wait: true,
+            has_long_atomics: true,
             is_nvidia: true,
             has_f64: true,
             memory: 80 << 30,

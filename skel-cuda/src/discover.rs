@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use cudarc::driver::result::device;
 use cudarc::driver::sys::CUdevice_attribute::*;
 use cudarc::driver::sys::{self, CUdevice, CUdevice_attribute, CUresult};
-use skel_core::device::{DeviceInfo, Dialect};
+use skel_core::device::{DeviceInfo, Dialect, Warps};
 use skel_core::{Error, ErrorKind, Result, error};
 
 use crate::nvrtc::Compiler;
@@ -125,6 +125,10 @@ fn describe(handle: CUdevice, (major, minor): (i32, i32)) -> Result<Gpu> {
         ),
         dialect: Dialect::Cuda,
         is_gpu: true,
+        has_gpu_shapes: true,
+        warps: Some(Warps::Nvidia),
+        blocks_may_wait: true,
+        has_long_atomics: true,
         is_nvidia: true,
         has_f64: true,
         memory,

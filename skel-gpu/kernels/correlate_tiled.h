@@ -67,7 +67,7 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
     for (u32 step = 0; step < DIV_CEIL(WEIGHTS_LEN, THREADS); ++step) {
         u32 place = step * THREADS + THREAD, n = MIN(place, WEIGHTS_LEN - 1);
         Item weight = nth_weight(ENV, n / WEIGHT_PITCH * SPAN(3) + MIN(n % WEIGHT_PITCH, SPAN(3) - 1));
-        if (WARP > 1 || place == n) shared->weights[n] = weight;
+        if (IS_GPU || place == n) shared->weights[n] = weight;
     }
     index_t corner[4];
     find_corner(ENV, corner);

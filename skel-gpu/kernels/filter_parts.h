@@ -1,4 +1,4 @@
-// Filter without warps. A thread COUNTS what its part keeps; once the counts are scanned, it
+// Filter for a driver on the CPU. A thread COUNTS what its part keeps; once the counts are scanned, it
 // walks the part again and writes.
 typedef Unit Shared;
 

@@ -2,6 +2,8 @@
 // them all. A team of TEAM threads takes a row, and holds the first RUNS runs of each thread's share in
 // registers throughout. If the kernel STREAMS, there are more, which each stage loads again from the cache.
 // If any operands are ORDERED, a share is a stretch of the row. Otherwise the threads take turns.
+#include "lanes.h"
+
 #define RUN load_RUN
 #define MEMBER (THREAD % TEAM)
 #define TEAM_LANES MIN(TEAM, WARP)
@@ -24,6 +26,7 @@ DEVICE void load_runs(ENV_PARAMS, Row row, u32 first, int count, Held held[][RUN
 
 #for_each_stage
 #if FOLDS
+#include "team.h"
 #include "warp.h"
 
 // Folds those of the `count` runs from `first` that the thread has.
@@ -61,6 +64,12 @@ DEVICE Value fold_team(ENV_PARAMS, SHARED Value* parts, Row row, Value own) {
 #if TEAM_WARPS > 1
     parts += THREAD / TEAM * TEAM_WARPS;
     if (LANE == 0) parts[MEMBER / WARP] = total;
+#endif
+#if TEAM_WARPS > 1 && WARP == 1
+    fold_totals(ENV, parts, TEAM, members, MEMBER);
+    sync_block();
+    total = parts[0];
+#elif TEAM_WARPS > 1
     sync_block();
     u32 warps = DIV_CEIL(members, WARP), lanes = MIN(TEAM_WARPS, WARP);
     UNROLL for (u32 first = 0; first < TEAM_WARPS; first += WARP) {

@@ -1,8 +1,17 @@
 // Moves a block's part to its buckets, given where each bucket's share of it starts. A tile is
 // first sorted by bucket in shared memory, so that neighbouring threads write neighbouring items.
 // Short writes are slow, so a tile may be larger than shared memory, and pass through in ROUNDS.
+//
+// Each TEAM of threads ranks a stretch of the tile. A team is a warp, if the device has any. On a GPU
+// without, its members find each other through shared memory, with all teams in step.
+#include "lanes.h"
+typedef u32 Sum;
+#include "block_sum.h"
+
 #define BUCKETS (1 << BITS)
-#define WARPS (THREADS / WARP)
+#define TEAMS (THREADS / TEAM)
+#define MEMBER (THREAD % TEAM)
+#define IS_WARP (TEAM == WARP)
 #define TILE_LEN (THREADS * ITEMS)
 #define ROUND_LEN (TILE_LEN / ROUNDS)
 // The adjacent buckets that a thread keeps the books of.
@@ -19,47 +28,85 @@ typedef u16 Place;
 #endif
 
 typedef struct {
-    Item sorted[ROUND_LEN];
-    Place places[WARPS][BUCKETS];  // a warp's count, and then where its items go in the tile
-    u32 totals[WARPS];             // of the buckets that a warp keeps
+    union {
+        Item sorted[ROUND_LEN];
+#if !IS_WARP
+        u32 peers[2][TEAMS][BUCKETS];  // a bit for each member that has the bucket, for two items in turn
+#endif
+    } tile;
+    Place places[TEAMS][BUCKETS];  // a team's count, and then where its items go in the tile
     index_t shifts[BUCKETS];       // from a place in the tile to one in the result
+#if IS_WARP
+    u32 totals[TEAMS];             // of the buckets that a warp keeps
+#else
+    BlockSum sums;
+#endif
 } Shared;
 
-// The lanes whose bucket is the same as this lane's.
-DEVICE u32 find_peers(u32 own) {
+// Takes the next of the numbers that a team hands out for each bucket, in the order of its members.
+DEVICE u32 take_number(SHARED Shared* shared, u32 n, u32 own) {
+    SHARED Place* next = &shared->places[THREAD / TEAM][own];
+#if IS_WARP
     u32 peers = ballot(true);
     UNROLL for (u32 bit = 1; bit < BUCKETS; bit *= 2) peers &= lanes_alike(own & bit);
-    return peers;
-}
-
-// Takes the next of the numbers that a warp hands out for each bucket, in the order of its lanes.
-DEVICE u32 take_number(SHARED Place* numbers, u32 own) {
-    u32 peers = find_peers(own), number = numbers[own] + ones_of_word(peers & ((1u << LANE) - 1));
+    u32 number = *next + ones_of_word(peers & ((1u << MEMBER) - 1));
     sync_warp();
-    if (peers >> LANE == 1) numbers[own] = number + 1;
+    if (peers >> MEMBER == 1) *next = number + 1;
     sync_warp();
+#else
+    SHARED u32* meeting = &shared->tile.peers[n % 2][THREAD / TEAM][own];
+    or_atomically(meeting, 1u << MEMBER);
+    sync_shared();
+    u32 peers = *meeting, number = *next + ones_of_word(peers & ((1u << MEMBER) - 1));
+    sync_shared();
+    if (peers >> MEMBER == 1) *next = number + 1, *meeting = 0;
+#endif
     return number;
 }
 
-// Turns the warps' counts into places, and moves on where this thread's buckets go `next`.
+DEVICE void clear_counts(SHARED Shared* shared) {
+    UNROLL for (u32 b = 0; b < BUCKETS; b += TEAM) {
+        if (b + MEMBER < BUCKETS) shared->places[THREAD / TEAM][b + MEMBER] = 0;
+    }
+#if IS_WARP
+    sync_warp();
+#else
+    // The last tile's items may still be on their way out.
+    sync_shared();
+    for (u32 n = THREAD; n < 2 * TEAMS * BUCKETS; n += THREADS) ((SHARED u32*)&shared->tile)[n] = 0;
+    sync_shared();
+#endif
+}
+
+// The sum of `own` over the threads before this one, if this one keeps any bucket.
+DEVICE u32 count_before(SHARED Shared* shared, u32 own) {
+#if IS_WARP
+    u32 before = sum_lanes_upto(own) - own;
+    if (LANE == WARP - 1) shared->totals[THREAD / WARP] = before + own;
+    sync_block();
+    UNROLL for (u32 warp = 0; warp < MIN(TEAMS, BUCKETS / (WARP * SHARE)); ++warp) {
+        if (warp < THREAD / WARP) before += shared->totals[warp];
+    }
+    return before;
+#else
+    return sum_threads_before(&shared->sums, own);
+#endif
+}
+
+// Turns the teams' counts into places, and moves on where this thread's buckets go `next`.
 DEVICE void find_places(SHARED Shared* shared, index_t next[SHARE]) {
     u32 first = THREAD * SHARE, own = 0;
     UNROLL for (u32 n = 0; n < SHARE; ++n) {
         if (first + n >= BUCKETS) break;
-        UNROLL for (u32 warp = 0; warp < WARPS; ++warp) own += shared->places[warp][first + n];
+        UNROLL for (u32 team = 0; team < TEAMS; ++team) own += shared->places[team][first + n];
     }
-    u32 place = sum_lanes_upto(own) - own;
-    if (LANE == WARP - 1) shared->totals[THREAD / WARP] = place + own;
-    sync_block();
-    UNROLL for (u32 warp = 0; warp < MIN(WARPS, BUCKETS / (WARP * SHARE)); ++warp) {
-        if (warp < THREAD / WARP) place += shared->totals[warp];
-    }
+    u32 place = count_before(shared, own);
     UNROLL for (u32 n = 0; n < SHARE; ++n) {
         if (first + n >= BUCKETS) break;
         index_t shift = shared->shifts[first + n] = next[n] - place;
-        UNROLL for (u32 warp = 0; warp < WARPS; ++warp) {
-            u32 count = shared->places[warp][first + n];
-            shared->places[warp][first + n] = place;
+        UNROLL for (u32 team = 0; team < TEAMS; ++team) {
+            u32 count = shared->places[team][first + n];
+            shared->places[team][first + n] = place;
             place += count;
         }
         next[n] = shift + place;
@@ -74,42 +121,39 @@ DEVICE u32 bucket_at(ENV_PARAMS, Item item, u32 at, u32 len) {
 }
 
 DEVICE void move_tile(ENV_PARAMS, SHARED Shared* shared, index_t next[SHARE], index_t start, u32 len) {
-    u32 warp = THREAD / WARP, first = warp * WARP * ITEMS + LANE;
+    u32 first = THREAD / TEAM * TEAM * ITEMS + MEMBER;
     Item items[ITEMS];
-    UNROLL for (u32 n = 0; n < ITEMS; ++n) items[n] = load(ENV, load_position(ENV, start + MIN(first + n * WARP, len - 1)));
-    SHARED Place* numbers = shared->places[warp];
-    UNROLL for (u32 b = 0; b < BUCKETS; b += WARP) {
-        if (b + LANE < BUCKETS) numbers[b + LANE] = 0;
-    }
-    sync_warp();
+    UNROLL for (u32 n = 0; n < ITEMS; ++n) items[n] = load(ENV, load_position(ENV, start + MIN(first + n * TEAM, len - 1)));
+    SHARED Place* numbers = shared->places[THREAD / TEAM];
+    clear_counts(shared);
 
     u32 ranks[ITEMS];  // with the bucket in the low bits
     UNROLL for (u32 n = 0; n < ITEMS; ++n) {
-        u32 own = bucket_at(ENV, items[n], first + n * WARP, len);
+        u32 own = bucket_at(ENV, items[n], first + n * TEAM, len);
 #if COUNTS_FIRST
         add_atomically(numbers + own, 1u);
 #else
-        ranks[n] = take_number(numbers, own) * BUCKETS + own;
+        ranks[n] = take_number(shared, n, own) * BUCKETS + own;
 #endif
     }
     sync_block();
     find_places(shared, next);
     u32 places[ITEMS];
     UNROLL for (u32 n = 0; n < ITEMS; ++n) {
-        if (COUNTS_FIRST) places[n] = take_number(numbers, bucket_at(ENV, items[n], first + n * WARP, len));
+        if (COUNTS_FIRST) places[n] = take_number(shared, n, bucket_at(ENV, items[n], first + n * TEAM, len));
         else places[n] = numbers[ranks[n] % BUCKETS] + ranks[n] / BUCKETS;
-        if (ROUNDS == 1) shared->sorted[places[n]] = items[n];
+        if (ROUNDS == 1) shared->tile.sorted[places[n]] = items[n];
     }
 
     index_t last = u->len - 1;
     DO_NOT_UNROLL for (u32 begin = 0; begin < TILE_LEN; begin += ROUND_LEN) {
         if (begin > 0) sync_block();
         UNROLL for (u32 n = 0; n < ITEMS; ++n) {
-            if (ROUNDS > 1 && places[n] - begin < ROUND_LEN) shared->sorted[places[n] - begin] = items[n];
+            if (ROUNDS > 1 && places[n] - begin < ROUND_LEN) shared->tile.sorted[places[n] - begin] = items[n];
         }
         sync_block();
         UNROLL for (u32 n = THREAD, step = 0; step < ITEMS / ROUNDS; n += THREADS, ++step) {
-            Item item = shared->sorted[n];
+            Item item = shared->tile.sorted[n];
             index_t to = shared->shifts[bucket(ENV, item) % BUCKETS] + begin + n;
             if (begin + n < len) store(ENV, store_position(ENV, MIN(to, last)), item);
         }
@@ -121,7 +165,7 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
     UNROLL for (u32 n = 0; n < SHARE; ++n) next[n] = table[MIN(THREAD * SHARE + n, BUCKETS - 1) * (index_t)u->parts + BLOCK];
     index_t start = (index_t)BLOCK * TILES * TILE_LEN, len = u->len;
     DO_NOT_UNROLL for (u32 tile = 0; tile < TILES && start < len; ++tile, start += TILE_LEN) {
-        if (WARP > 1 && len - start >= TILE_LEN) move_tile(ENV, shared, next, start, TILE_LEN);
+        if (IS_GPU && len - start >= TILE_LEN) move_tile(ENV, shared, next, start, TILE_LEN);
         else move_tile(ENV, shared, next, start, MIN(len - start, TILE_LEN));
     }
 }

@@ -2,6 +2,7 @@
 // If the operands are ORDERED, each warp of a team has a stretch to itself and folds its lanes
 // at every step. Otherwise the whole team strides, and lanes are folded once. Every part
 // holds a whole run. If loading an item UPDATES an array, there is one line, and none is loaded twice.
+#include "team.h"
 #include "warp.h"
 #if JOINS
 #include "tile_states.h"
@@ -12,7 +13,7 @@
 #define LANES (ORDERED ? WARP_LANES : TEAM)
 #define STEP (LANES * RUNS * load_RUN)
 
-typedef struct { Value totals[TEAM_WARPS > 1 ? TEAM_WARPS : 1]; } Shared;
+typedef struct { Value totals[TEAM_WARPS > 1 ? THREADS / WARP : 1]; } Shared;
 
 DEVICE Value fold_run(ENV_PARAMS, index_t at) {
     Value items[load_RUN];
@@ -44,7 +45,7 @@ DEVICE Value fold_stretch(ENV_PARAMS, index_t begin, index_t end) {
     index_t at = begin;
     Value total = {0};
     // Whole steps take fewer registers, which leaves room to have all their loads in flight.
-    if (WARP > 1 && !SHORT_ROWS && !load_LOOPS) {
+    if (IS_GPU && !SHORT_ROWS && !load_LOOPS) {
         DO_NOT_UNROLL for (; at + STEP <= end; at += STEP) total = fold_step(ENV, at, LANES * RUNS, at > begin, total);
     }
     DO_NOT_UNROLL for (; SHORT_ROWS || at < end; at += STEP) {
@@ -56,16 +57,11 @@ DEVICE Value fold_stretch(ENV_PARAMS, index_t begin, index_t end) {
     return fold_lanes(ENV, total, WARP_LANES, lanes - MIN(lanes, lane - lane % WARP_LANES));
 }
 
-DEVICE Value warp_total(ENV_PARAMS, SHARED Shared* shared, u32 warp, u32 end) { return shared->totals[warp]; }
-FOLD_OF(fold_few_warps, warp_total, 1)
-FOLD_OF(fold_many_warps, fold_few_warps, CHAIN)
-
-// Given the totals of the first `warps` warps in their first lanes, finds the block's in its first thread.
+// Given the totals of a team's first `warps` warps in their first lanes, finds the team's in its first thread.
 DEVICE Value fold_warps(ENV_PARAMS, SHARED Shared* shared, Value total, u32 warps) {
     if (LANE == 0) shared->totals[THREAD / WARP] = total;
-    sync_block();
-    if (THREAD > 0) return total;
-    return TEAM_WARPS > CHAIN ? fold_many_warps(ENV, shared, 0, warps) : fold_few_warps(ENV, shared, 0, warps);
+    fold_totals(ENV, shared->totals + THREAD / TEAM * TEAM_WARPS, TEAM_WARPS, warps, THREAD % TEAM);
+    return THREAD % TEAM == 0 ? shared->totals[THREAD / WARP] : total;
 }
 
 #if JOINS
@@ -92,7 +88,9 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
         index_t begin = team % parts * part_len, end = MIN(begin + part_len, runs_len);
         if (TEAM_WARPS > 1) warps = MIN(DIV_CEIL(end - begin, ORDERED ? part_len / TEAM_WARPS : WARP * load_RUN), TEAM_WARPS);
         if (ORDERED && TEAM_WARPS > 1) {
-            begin += THREAD / WARP * (part_len / TEAM_WARPS);
+            begin += THREAD % TEAM / WARP * (part_len / TEAM_WARPS);
+            // In a short row, a spare thread repeats the last run.
+            if (SHORT_ROWS) begin = MIN(begin, end - load_RUN);
             end = MIN(begin + part_len / TEAM_WARPS, end);
         }
         totals[row] = fold_stretch(ENV, team / parts * len + begin, team / parts * len + end);

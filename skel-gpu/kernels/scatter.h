@@ -3,6 +3,8 @@
 // the first index that asks, which is likely to be a busy one, and the others go to global memory.
 #include "fields.h"
 
+#define IS_NEEDLESS (IS_SECOND && !notes[0])
+
 typedef struct { u32 words[SLOT_WORDS * SLOTS], owners[HASHES ? SLOTS : 1], wants_second; } Shared;
 
 DEVICE Cell row_of(ENV_PARAMS, SHARED Shared* shared, index_t index) {
@@ -44,7 +46,6 @@ DEVICE void empty_slot(ENV_PARAMS, SHARED Shared* shared, u32 slot, index_t inde
 }
 
 DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
-    if (IS_SECOND && !notes[0]) return;
     for (u32 n = THREAD; n < sizeof(Shared) / 4; n += THREADS) ((SHARED u32*)shared)[n] = 0;
     sync_block();
 

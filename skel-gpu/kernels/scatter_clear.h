@@ -9,12 +9,12 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
     Word16 zeros = {0, 0, 0, 0};
     u64 at = (u64)BLOCK * THREADS + THREAD;
     if (4 * at < u->all_words) ((GLOBAL Word16*)words)[at] = zeros;
-    if (BLOCK > 0) return;
 
     for (u32 n = THREAD; n < NOTES; n += THREADS) shared->notes[n] = 0;
     sync_block();
 #if HAS_FLOAT_SUMS
     UNROLL for (u32 sample = 0; sample < SAMPLES; ++sample) {
+        if (BLOCK > 0) break;
         // The golden ratio keeps the sample out of step with any period in the source.
         Value value = load(ENV, load_position(ENV, (sample * THREADS + THREAD) * U64(0x9e3779b97f4a7c15) % u->len)).f1;
 #for_each_stage
@@ -26,5 +26,5 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
     }
 #endif
     sync_block();
-    for (u32 n = THREAD; n < NOTES; n += THREADS) notes[n] = shared->notes[n];
+    for (u32 n = THREAD; n < NOTES && BLOCK == 0; n += THREADS) notes[n] = shared->notes[n];
 }

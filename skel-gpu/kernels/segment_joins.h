@@ -2,9 +2,9 @@
 #include "segment_path.h"
 #include "stretches.h"
 
-#define FEW_TILES 4
+#define FEW_TILES (HELPERS > WARP ? 32 : 4)
 
-struct Shared { Unit nothing; };
+struct Shared { Stretches stretches; };
 
 // One segment may span millions of tiles.
 DEVICE Value nth_tail(ENV_PARAMS, SHARED Shared* shared, u32 n, u32 end) { return tails[n]; }
@@ -20,7 +20,7 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
     bool spans = own == tile && ends > 0 && ends <= TILE_LEN && begin < start;
 
     // From the tile of its first item on, each has a tail. The last may hold just its end.
-    Value total = fold_stretches(ENV, shared, spans ? (segment + begin) / TILE_LEN : tile, tile, FEW_TILES);
+    Value total = fold_stretches(ENV, shared, &shared->stretches, spans ? (segment + begin) / TILE_LEN : tile, tile, FEW_TILES);
     if (!spans) return;
     total = join(ENV, true, total, bounded_offset(ENV, segment + 1) > start, heads[tile]);
     store(ENV, store_position(ENV, segment), result_of(ENV, true, total));

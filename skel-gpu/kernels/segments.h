@@ -10,7 +10,7 @@
 // The gaps keep threads whose segments are of one even length out of each other's banks.
 #define PLACE(n) ((n) + (n) / 32)
 
-struct Shared { Value items[PLACE(ROOM)]; };
+struct Shared { Value items[PLACE(ROOM)]; Stretches stretches; };
 
 DEVICE Value nth_item(ENV_PARAMS, SHARED Shared* shared, u32 n, u32 end) { return shared->items[PLACE(n)]; }
 FOLD_OF(fold_few, nth_item, 1)
@@ -57,7 +57,7 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
     if (len > 0) load_items(ENV, shared, base, start + len);
     sync_block();
 
-    for (u32 n = THREAD; n - LANE <= ends; n += THREADS) {
+    for (u32 n = THREAD; n - THREAD % HELPERS <= ends; n += THREADS) {
         index_t segment = first + n, begin = start, end = start;
         bool is_real = n <= ends && segment < segments;
         u64 low = next.low, high = next.high;
@@ -67,7 +67,7 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
             begin = MIN(low, start + len);
             end = MAX(MIN(high, start + len), MAX(begin, start));
         }
-        Value total = fold_stretches(ENV, shared, MAX(begin, start) - base, end - base, SHORT_LEN);
+        Value total = fold_stretches(ENV, shared, &shared->stretches, MAX(begin, start) - base, end - base, SHORT_LEN);
         if (n == ends) tails[BLOCK] = total;
         else if (n == 0 && begin < start) heads[BLOCK] = total;
         else if (is_real) store(ENV, store_position(ENV, segment), result_of(ENV, end > MAX(begin, start), total));

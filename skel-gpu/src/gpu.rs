@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 use skel_core::counters::Tally;
-use skel_core::device::{self, Compiled, Device, DeviceInfo};
+use skel_core::device::{self, Compiled, Device, DeviceInfo, Warps};
 use skel_core::{Element, Result};
 
 use crate::c::{self, Source};
@@ -19,9 +19,21 @@ use crate::tuning::Tuning;
 use crate::verdict::{FaultLog, SLOTS, Verdict};
 use crate::{Key, lock};
 
+/// Which kernels a device gets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Kernels {
+    /// The best that it can run.
+    #[default]
+    Tuned,
+    /// Those that any GPU can run.
+    Portable,
+}
+
 /// A CUDA or OpenCL device, ready to run skeletons.
 pub struct Gpu {
     pub(crate) device: Arc<dyn Device>,
+    /// The device as plans see it, which may be less than it says of itself.
+    info: DeviceInfo,
     pub(crate) faults: Arc<FaultLog>,
     pub(crate) tile_states: Mutex<TileStates>,
     pub(crate) tuning: Tuning,
@@ -49,25 +61,43 @@ impl PartialEq for Program {
 
 impl Gpu {
     /// Takes charge of `device`, and of a `shadow` that compiles all that it does.
-    pub fn new(device: Box<dyn Device>, shadow: Option<Box<dyn Device>>) -> Result<Self> {
+    pub fn new(
+        device: Box<dyn Device>,
+        shadow: Option<Box<dyn Device>>,
+        kernels: Kernels,
+    ) -> Result<Self> {
+        let shadow = shadow.map(|it| Self::new(it, None, kernels)).transpose()?.map(Box::new);
+        let info = match kernels {
+            Kernels::Tuned => device.info().clone(),
+            Kernels::Portable => device.info().portable(),
+        };
         let device: Arc<dyn Device> = device.into();
+        let mut gpu = Self::described(device.clone(), info.clone())?;
+        if matches!(info.warps, Some(Warps::SubGroups(_))) && !gpu.has_sound_warps() {
+            gpu = Self::described(device, DeviceInfo { warps: None, ..info })?;
+        }
+        Ok(Self { shadow, ..gpu })
+    }
+
+    fn described(device: Arc<dyn Device>, info: DeviceInfo) -> Result<Self> {
         let pool = Pool::new(&*device);
         Ok(Self {
             faults: FaultLog::new(&device, &pool, SLOTS)?,
             tile_states: Mutex::default(),
-            tuning: Tuning::new(device.info(), device.info().max_block_threads),
-            winners: Winners::load(device.info()),
-            shadow: shadow.map(|shadow| Self::new(shadow, None)).transpose()?.map(Box::new),
+            tuning: Tuning::new(&info, info.max_block_threads),
+            winners: Winners::load(&info),
+            shadow: None,
             pool,
             memos: Memos::default(),
             programs: Mutex::default(),
             device,
+            info,
         })
     }
 
     /// The facts about the device.
     pub fn info(&self) -> &DeviceInfo {
-        self.device.info()
+        &self.info
     }
 
     /// Waits until all queued work has finished.

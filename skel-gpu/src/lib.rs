@@ -24,9 +24,10 @@ mod template;
 mod tuner;
 mod tuning;
 mod verdict;
+mod warp_test;
 
 pub use chain::{Chain, Operand, StepId};
-pub use gpu::Gpu;
+pub use gpu::{Gpu, Kernels};
 pub use job::{Job, Options, Transcript};
 pub use key::Key;
 pub use memory::{Allocation, Buffer};

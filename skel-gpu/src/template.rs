@@ -31,7 +31,7 @@ macro_rules! template {
     ($name:literal) => {
         &$crate::template::Template {
             name: $name,
-            text: include_str!(concat!("../../kernels/", $name, ".h")),
+            text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/", $name, ".h")),
         }
     };
 }
@@ -45,10 +45,10 @@ macro_rules! headers {
 
 /// What can be included: the files of `kernels/include/`.
 const HEADERS: &[(&str, &str)] = headers! {
-    "accumulators" "butterflies" "carries" "columns" "counting" "direct" "direction" "edges"
-    "extremes" "fields" "fixed_point" "float_bits" "look_back" "merge" "patch"
-    "reducer" "run_pair" "runs" "segment_path" "slab" "stretches" "tile" "tile_states" "warp"
-    "weighted_window" "weights" "window"
+    "accumulators" "block_sum" "butterflies" "carries" "columns" "counting" "direct" "direction" "edges"
+    "extremes" "fields" "fixed_point" "float_bits" "lanes" "look_back" "merge" "patch"
+    "reducer" "run_pair" "runs" "segment_path" "slab" "stretches" "team" "tile" "tile_states"
+    "warp" "weighted_window" "weights" "window"
 };
 
 impl Template {

@@ -1,6 +1,6 @@
 //! Tile sizes, as plain data. They were measured on Hopper.
 
-use skel_core::device::{DeviceInfo, Dialect};
+use skel_core::device::{DeviceInfo, Warps};
 
 /// The widest load, in bytes.
 pub const RUN_BYTES: usize = 16;
@@ -12,8 +12,10 @@ pub const FUSED_STEPS: [usize; 9] = [2, 3, 4, 6, 8, 12, 16, 32, 64];
 pub const MAX_MAP_RUNS: usize = 4;
 
 pub(crate) struct Tuning {
-    /// Threads that run in lock-step and can shuffle. Portable kernels assume no more than one.
+    /// Threads that run in lock-step and can shuffle. Without warps, it is one.
     pub warp: usize,
+    /// Neighbouring threads that should touch neighbouring memory: a warp, or as many on a GPU without.
+    pub least_team: usize,
     /// The most threads in any block.
     pub max_threads: usize,
     /// Threads in a block, unless said otherwise.
@@ -187,23 +189,36 @@ pub(crate) const UNIT: Unit = Unit {
 
 impl Tuning {
     pub fn new(device: &DeviceInfo, max_threads: usize) -> Self {
-        let threads = floor_power_of_two(max_threads.min(if device.is_gpu { 256 } else { 32 }));
+        let is_gpu = device.has_gpu_shapes;
+        let block = |threads: usize| floor_power_of_two(threads.min(max_threads));
+        let threads = block(if is_gpu { 256 } else { 32 });
+        // Only NVIDIA's are known to have the registers for more.
+        let large_block =
+            |large| if device.warps == Some(Warps::Nvidia) { block(large) } else { threads };
+        let warp = device.warps.map_or(1, Warps::width);
         Self {
             max_threads,
-            warp: if device.dialect == Dialect::OpenCl { 1 } else { 32 },
+            warp,
+            least_team: if is_gpu && warp == 1 { block(32) } else { warp },
             threads,
-            resident: device.units * if device.is_gpu { device.unit_threads } else { 4 * threads },
+            resident: device.units * if is_gpu { device.unit_threads } else { 4 * threads },
             map_runs: 1,
             reduce_runs: 4,
             reduce_waves: 4,
-            scan_threads: 512,
+            scan_threads: large_block(512),
             scan_bytes: 320,
-            filter_threads: 256,
-            filter_bytes: 32 << 10,
-            partition_threads: if device.dialect == Dialect::OpenCl { threads } else { 512 },
-            partition_words: if device.dialect == Dialect::OpenCl { 16 } else { 32 },
+            filter_threads: threads,
+            filter_bytes: (32 << 10).min(device.max_block_shared * 3 / 4),
+            partition_threads: large_block(512),
+            partition_words: if device.warps == Some(Warps::Nvidia) {
+                32
+            } else if is_gpu {
+                24
+            } else {
+                16
+            },
             partition_bytes: 192,
-            sort_threads: if device.dialect == Dialect::OpenCl { threads } else { 512 },
+            sort_threads: large_block(512),
             sort_items: 17,
             sort_bytes: 128,
             segment_threads: threads,
@@ -239,12 +254,7 @@ impl Tuning {
                 most_bytes: 128,
                 batch_bytes: 32,
                 least_team: 8,
-                // Without warps, each thread folds all the team's totals.
-                largest_team: if device.dialect == Dialect::OpenCl {
-                    threads.min(64)
-                } else {
-                    1024
-                },
+                largest_team: large_block(1024),
             },
             fused_windows: FusedWindowRules {
                 lanes: 32,
@@ -273,7 +283,11 @@ impl Tuning {
 /// The largest array that a user function may hold in a variable. A GPU sets that much memory aside for
 /// every resident thread, and a driver on the CPU keeps a whole block's on one stack.
 pub fn max_local_bytes(device: &DeviceInfo) -> usize {
-    if device.is_gpu { 128 << 10 } else { 32 << 10 }
+    match (device.is_gpu, device.has_gpu_shapes) {
+        (true, _) => 128 << 10,
+        (false, false) => 32 << 10,
+        (false, true) => 4 << 10,
+    }
 }
 
 /// The items of `size` bytes that one wide load takes: a power of two.

@@ -2,11 +2,12 @@
 //!
 //! This crate has no stable interface: depend on `skel-rs`.
 //!
-//! On Linux the `loader` feature finds libOpenCL when the program runs, so that it builds and
-//! starts without it. The feature supplies the calls that `ocl` makes for OpenCL 1.2: a program
+//! On Linux and Windows the `loader` feature finds OpenCL when the program runs, so that it builds
+//! and starts without it. The feature supplies the calls that `ocl` makes for OpenCL 1.2: a program
 //! that makes others must turn it off, and link the library.
 
 mod api;
+mod describe;
 mod device;
 mod discover;
 mod environment;

@@ -6,6 +6,7 @@ use std::sync::Once;
 use skel_core::device::DeviceInfo;
 use skel_core::ty::Prim;
 use skel_core::{Element, Error, Result, error};
+use skel_gpu::Kernels;
 
 use super::Backend;
 use super::devices::Family;
@@ -24,6 +25,7 @@ pub struct Choice<'a> {
     name: Option<&'a str>,
     local_rank: usize,
     needs_f64: bool,
+    kernels: Kernels,
 }
 
 impl<'a> Choice<'a> {
@@ -58,8 +60,9 @@ impl<'a> Choice<'a> {
         }
     }
 
-    fn open_named(self, name: &str) -> Result<Backend> {
-        let Name { place, has_fast_math } = name.parse()?;
+    fn open_named(mut self, name: &str) -> Result<Backend> {
+        let Name { place, has_fast_math, kernels } = name.parse()?;
+        self.kernels = kernels;
         let backend = match place {
             Place::Cpu { threads } => Backend::cpu(threads),
             Place::Device(device) => self.device(device),
@@ -71,13 +74,13 @@ impl<'a> Choice<'a> {
 
     fn device(self, Device { family, ordinal }: Device) -> Result<Backend> {
         if let Some(ordinal) = ordinal {
-            return Backend::device(family, ordinal);
+            return Backend::device(family, ordinal, self.kernels);
         }
         let mut reasons = Vec::new();
         match self.gpu_of(family, &mut reasons) {
             Some(backend) => Ok(backend).inspect(|backend| explain(&reasons, &backend.name)),
             // OpenCL's may be no GPU. Otherwise this fails, now or at its first `f64`, and says why.
-            None => Backend::device(family, 0),
+            None => Backend::device(family, 0, self.kernels),
         }
     }
 
@@ -98,7 +101,7 @@ impl<'a> Choice<'a> {
             let DeviceInfo { name, has_f64, .. } = &gpus[ordinal];
             let opened = match self.needs_f64 && !has_f64 {
                 true => Err(error!(Unsupported, "it has no f64")),
-                false => Backend::device(family, ordinal),
+                false => Backend::device(family, ordinal, self.kernels),
             };
             opened.map_err(|why| reasons.push(error!(Unavailable, "{name}: {why}"))).ok()
         })

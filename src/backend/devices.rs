@@ -4,7 +4,7 @@ use std::sync::{Mutex, PoisonError};
 
 use skel_core::device::DeviceInfo;
 use skel_core::{Error, Result};
-use skel_gpu::Gpu;
+use skel_gpu::{Gpu, Kernels};
 
 /// Stands in for the crate of a backend whose feature is off.
 macro_rules! left_out {
@@ -28,7 +28,10 @@ left_out!(skel_cuda, "cuda",
     probe() -> Vec<DeviceInfo>, open(usize) -> Box<dyn Device>, compile_only() -> Box<dyn Device>);
 left_out!(skel_opencl, "opencl", probe() -> Vec<DeviceInfo>, open(usize) -> Box<dyn Device>);
 
-static OPEN: Mutex<Vec<((Family, usize), &Gpu)>> = Mutex::new(Vec::new());
+/// A family, a number in it, and the kernels that it was opened for.
+type Key = (Family, usize, Kernels);
+
+static OPEN: Mutex<Vec<(Key, &Gpu)>> = Mutex::new(Vec::new());
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Family {
@@ -65,26 +68,26 @@ impl Family {
     /// The number of `gpu`, if it is of this family.
     pub fn ordinal_of(self, gpu: &Gpu) -> Option<usize> {
         let open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-        let &((family, ordinal), _) = open.iter().find(|(_, it)| std::ptr::eq(*it, gpu))?;
+        let &((family, ordinal, _), _) = open.iter().find(|(_, it)| std::ptr::eq(*it, gpu))?;
         (family == self).then_some(ordinal)
     }
 
-    pub fn open(self, ordinal: usize) -> Result<&'static Gpu> {
+    pub fn open(self, ordinal: usize, kernels: Kernels) -> Result<&'static Gpu> {
         let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(&(_, gpu)) = open.iter().find(|(key, _)| *key == (self, ordinal)) {
+        if let Some(&(_, gpu)) = open.iter().find(|(key, _)| *key == (self, ordinal, kernels)) {
             return Ok(gpu);
         }
         let gpu = match self {
-            Self::Cuda => Gpu::new(skel_cuda::open(ordinal)?, None)?,
+            Self::Cuda => Gpu::new(skel_cuda::open(ordinal)?, None, kernels)?,
             Self::OpenCl => {
                 // This is how tests check the CUDA kernels on a machine without a GPU.
                 let checks_cuda = std::env::var_os("SKEL_CHECK_CUDA").is_some_and(|it| it == "1");
                 let shadow = checks_cuda.then(skel_cuda::compile_only).transpose()?;
-                Gpu::new(skel_opencl::open(ordinal)?, shadow)?
+                Gpu::new(skel_opencl::open(ordinal)?, shadow, kernels)?
             }
         };
         let gpu = &*Box::leak(Box::new(gpu));
-        open.push(((self, ordinal), gpu));
+        open.push(((self, ordinal, kernels), gpu));
         Ok(gpu)
     }
 }

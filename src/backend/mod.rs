@@ -9,7 +9,7 @@ use std::sync::Arc;
 use skel_core::counters::{Counters, Tally};
 use skel_core::{Error, Result};
 use skel_cpu::Cpu;
-use skel_gpu::{Gpu, Job, Options, Transcript, Tuned, Tuner};
+use skel_gpu::{Gpu, Job, Kernels, Options, Transcript, Tuned, Tuner};
 
 use crate::engine::{Engine, Machine};
 pub use choice::Choice;
@@ -27,12 +27,13 @@ use devices::Family;
 /// | `opencl`, `opencl:1` | the same for OpenCL, which numbers GPUs first |
 /// | `adaptive`, `adaptive:opencl:1` | for each run, the CPU or a device: the first GPU, or the one named |
 /// | `cuda+fast-math` | any of them, [with fast math](Self::with_fast_math) |
+/// | `opencl+portable` | a device with only the kernels that any GPU can run, for tests and benchmarks |
 ///
 /// An adaptive backend goes by the size of the work and where its data lies, so a result has the bits
 /// of one or the other. Every other backend runs all that it is given.
 ///
 /// Clones are cheap and share their [`counters`](Self::counters). All backends on one device share
-/// its memory pool, its kernels and the arrays that are there.
+/// its memory pool, its kernels and the arrays that are there, but `+portable` opens it a second time.
 ///
 /// ```
 /// let backend: skel::Backend = "cpu:2".parse()?;
@@ -99,9 +100,10 @@ impl Backend {
         let mut found = Vec::new();
         for family in Family::ALL {
             match family.probe() {
-                Ok(all) => {
-                    found.extend((0..all.len()).map(|n| (family.name(), Self::device(family, n))))
-                }
+                Ok(all) => found.extend(
+                    (0..all.len())
+                        .map(|n| (family.name(), Self::device(family, n, Kernels::Tuned))),
+                ),
                 Err(why) => found.push((family.name(), Err(why))),
             }
         }
@@ -124,11 +126,12 @@ impl Backend {
         Ok(Self::new(&name, Processor::Cpu(Arc::new(Cpu::new(threads)?))))
     }
 
-    fn device(family: Family, ordinal: usize) -> Result<Self> {
-        let name = format!("{}:{ordinal}", family.name());
+    fn device(family: Family, ordinal: usize, kernels: Kernels) -> Result<Self> {
+        let suffix = if kernels == Kernels::Portable { name::PORTABLE } else { "" };
+        let name = format!("{}:{ordinal}{suffix}", family.name());
         let blame =
             |why: Error| Error::new(why.kind(), format_args!("{name} is not available: {why}"));
-        Ok(Self::new(&name, Processor::Gpu(family.open(ordinal).map_err(blame)?)))
+        Ok(Self::new(&name, Processor::Gpu(family.open(ordinal, kernels).map_err(blame)?)))
     }
 
     fn new(name: &str, processor: Processor) -> Self {

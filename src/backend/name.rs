@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use skel_core::{Error, Result, error};
+use skel_gpu::Kernels;
 
 use super::Backend;
 use super::devices::Family;
@@ -11,11 +12,13 @@ use super::devices::Family;
 /// More threads than this are a slip of the finger.
 const MAX_THREADS: usize = 4096;
 const FAST_MATH: &str = "+fast-math";
+pub(super) const PORTABLE: &str = "+portable";
 
 /// What a backend's name says.
 pub(super) struct Name {
     pub place: Place,
     pub has_fast_math: bool,
+    pub kernels: Kernels,
 }
 
 pub(super) enum Place {
@@ -42,7 +45,10 @@ impl FromStr for Name {
 
     fn from_str(text: &str) -> Result<Self> {
         let name = text.trim().to_ascii_lowercase();
-        let plain = name.strip_suffix(FAST_MATH).unwrap_or(&name);
+        let (plain, options) = name.split_at(name.find('+').unwrap_or(name.len()));
+        if !options.replacen(FAST_MATH, "", 1).replacen(PORTABLE, "", 1).is_empty() {
+            return Err(unknown(text));
+        }
         let place = match (plain.strip_prefix("adaptive:"), numbered(plain)) {
             (Some(name), _) => device(name).map(|device| Place::Adaptive(Some(device))),
             (_, Some(("adaptive", None))) => Some(Place::Adaptive(None)),
@@ -57,7 +63,11 @@ impl FromStr for Name {
             }
             _ => device(plain).map(Place::Device),
         };
-        Ok(Self { place: place.ok_or_else(|| unknown(text))?, has_fast_math: plain != name })
+        Ok(Self {
+            place: place.ok_or_else(|| unknown(text))?,
+            has_fast_math: options.contains(FAST_MATH),
+            kernels: if options.contains(PORTABLE) { Kernels::Portable } else { Kernels::Tuned },
+        })
     }
 }
 
@@ -78,7 +88,7 @@ fn unknown(text: &str) -> Error {
     let known = "cpu, cpu:THREADS, cuda, cuda:N, opencl, opencl:N, adaptive or adaptive:DEVICE";
     error!(
         InvalidArgument,
-        "unknown backend {text:?}: expected {known}, and then perhaps {FAST_MATH}"
+        "unknown backend {text:?}: expected {known}, and then perhaps {FAST_MATH} or {PORTABLE}"
     )
 }
 

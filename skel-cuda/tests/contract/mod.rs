@@ -58,7 +58,7 @@ pub fn source(device: &dyn Device, body: &str) -> String {
         Dialect::Cuda => {
             ("__shared__", "extern \"C\" __global__", "", "blockIdx.x * 64 + threadIdx.x")
         }
-        _ => ("__local", "__kernel", "__global", "get_global_id(0)"),
+        Dialect::OpenCl => ("__local", "__kernel", "__global", "get_global_id(0)"),
     };
     format!(
         "#define SHARED {shared}

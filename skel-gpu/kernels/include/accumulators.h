@@ -47,7 +47,7 @@ DEVICE void add_long(Cell cell, u32 n, u64 value) {
     GLOBAL u32* halves = cell.words + n * cell.plane + 2 * (u64)cell.index;
     // Shared memory has only a loop of swaps for 64 bits, which is far slower under contention.
     if (cell.is_cached) ADD_HALVES(cell.cached + n * SLOTS, cell.cached + (n + 1) * SLOTS, value)
-#ifdef add_long_atomically
+#if HAS_LONG_ATOMICS
     else add_long_atomically((GLOBAL u64*)halves, value);
 #else
     else ADD_HALVES(halves, halves + 1, value)

@@ -48,7 +48,7 @@ DEVICE bool needs_mending(ENV_PARAMS, const offset_t at[4]) {
 DEVICE void load_tile(ENV_PARAMS, SHARED Item* tile, const index_t corner[4]) {
     offset_t last_run = (offset_t)u->load_shape[3] - load_RUN;
     // No branch comes between these loads, so that they are all in flight at once. For that, spare
-    // threads of a warp repeat others' work.
+    // threads of a GPU repeat others' work.
 #if LOAD_STEPS <= 24
     UNROLL
 #endif
@@ -65,7 +65,7 @@ DEVICE void load_tile(ENV_PARAMS, SHARED Item* tile, const index_t corner[4]) {
         if (load_RUN > 1) folded[3] = MAX(MIN(at[3], last_run), 0);
         Item items[load_RUN];
         load_run(ENV, load_position_at(ENV, folded), items);
-        if (WARP > 1 || !is_spare) STORE_WORDS(SHARED, Item, load_RUN, LOAD_WORD, tile + line * EXTENT(3) + run * load_RUN, items);
+        if (IS_GPU || !is_spare) STORE_WORDS(SHARED, Item, load_RUN, LOAD_WORD, tile + line * EXTENT(3) + run * load_RUN, items);
     }
     sync_block();
 

@@ -1,7 +1,7 @@
 // Passes a `Value` from one block to another, within one launch.
 //
 // Each 32-bit word of a value is stored beside the launch's epoch, which tells that it is there.
-// Blocks start in order, so one may wait for an earlier one, which is already running.
+// Blocks must start in order, so that one may wait for an earlier one, which is already running.
 #include "warp.h"
 
 #define TILE_TOTAL(tile) (states + (u64)(tile) * SLOT_WORDS)

@@ -1,4 +1,5 @@
 // Passes a `Value` of any size between the lanes of a warp. Every lane must take part.
+#include "lanes.h"
 #include "reducer.h"
 
 #define VALUE_WORDS DIV_CEIL(sizeof(Value), 4)

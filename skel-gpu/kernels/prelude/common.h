@@ -32,7 +32,6 @@ typedef i32 offset_t;
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define DIV_CEIL(a, b) (((a) + (b) - 1) / (b))
-#define LANE (THREAD % WARP)
 
 // NVIDIA's assembler takes an absolute value never to be negative, though that of the least integer
 // is. This hides a negation, so that the compiler finds no absolute value. If it finds one all the
@@ -133,25 +132,3 @@ typedef uint4 Word16;
     UNROLL for (u32 w_ = 0; w_ < sizeof(T) * (count) / (bytes); ++w_)          \
         ((space WORD(bytes)*)(memory))[w_] = words.word[w_];                   \
 }
-
-// The sum of `count` over this lane and those before it. Every lane must take part.
-DEVICE u32 sum_lanes_upto(u32 count) {
-    UNROLL for (u32 by = 1; by < WARP; by *= 2) {
-        u32 below = shuffle_word_up(count, by);
-        if (LANE >= by) count += below;
-    }
-    return count;
-}
-
-// The lanes whose `vote` is as true or false as this lane's. Every lane must take part.
-#if WARP > 1
-DEVICE u32 lanes_alike(u32 vote) {
-    u32 lanes;
-    // Written out, as compilers spend more instructions on it.
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; @!p not.b32 %0, %0; }"
-                 : "=r"(lanes) : "r"(vote));
-    return lanes;
-}
-#else
-#define lanes_alike(vote) 1u
-#endif

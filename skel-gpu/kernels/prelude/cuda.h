@@ -30,6 +30,7 @@ typedef long long i64;
 #define BLOCK blockIdx.x
 #define GRID_DEPTH gridDim.z
 #define sync_block() __syncthreads()
+#define sync_shared() __syncthreads()
 #define compare_and_swap atomicCAS
 #define add_atomically atomicAdd
 #define add_long_atomically atomicAdd
@@ -46,13 +47,6 @@ DEVICE bool await_earlier_kernels() {
 #endif
     return now != ~0ull;
 }
-
-#define WARP 32
-#define sync_warp() __syncwarp()
-#define shuffle_word(word, lane) __shfl_sync(~0u, word, lane)
-#define shuffle_word_up(word, by) __shfl_up_sync(~0u, word, by)
-#define shuffle_word_down(word, by) __shfl_down_sync(~0u, word, by)
-#define ballot(vote) __ballot_sync(~0u, vote)
 
 #define float_to_bits __float_as_uint
 #define float_from_bits __uint_as_float

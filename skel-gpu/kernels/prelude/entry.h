@@ -1,4 +1,8 @@
-// The entry point. A template defines `Shared`, its block's shared memory, and `run_block`.
+// The entry point. A template defines `Shared`, its block's shared memory, and `run_block`. That must
+// not return before a barrier, since PoCL then miscompiles it. A launch that IS_NEEDLESS returns here.
+#ifndef IS_NEEDLESS
+#define IS_NEEDLESS false
+#endif
 
 // Whether an earlier launch that this one depends on has faulted. Their slots take 16 bits each.
 DEVICE bool has_spoilt_input(GLOBAL u64* fault_table, UNIFORM const Uniforms* u) {
@@ -9,6 +13,9 @@ DEVICE bool has_spoilt_input(GLOBAL u64* fault_table, UNIFORM const Uniforms* u)
     return is_spoilt;
 }
 
+#if defined(USES_WARPS) && defined(WARP_ATTRIBUTE)
+WARP_ATTRIBUTE
+#endif
 KERNEL skel_main(KERNEL_POINTERS GLOBAL u64* fault_table,
 #if SPILLS
                  GLOBAL const Uniforms* u, u64 unused) {
@@ -22,7 +29,7 @@ KERNEL skel_main(KERNEL_POINTERS GLOBAL u64* fault_table,
     Fault* fault = &first_fault;
     bool is_spoilt = has_spoilt_input(fault_table, u);
     if (is_spoilt && u->fault_slot && BLOCK == 0 && THREAD == 0 && !*fault->slot) *fault->slot = INHERITED;
-    if (is_spoilt) return;
+    if (is_spoilt || IS_NEEDLESS) return;
     run_block(ENV, &shared);
     if (CAN_FAULT) announce(fault);
     // Unless a block's threads meet before they reach the return above, PoCL sends them all the way that

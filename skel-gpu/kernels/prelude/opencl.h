@@ -23,16 +23,26 @@ typedef long i64;
 #define ALIGN(bytes) __attribute__((aligned(bytes)))
 #define DO_NOT_UNROLL _Pragma("unroll 1")
 
+#if IS_GPU
+#define UNROLL _Pragma("unroll")
+// The remainder changes nothing, but tells the compiler the range, which saves it many checks.
+#define THREAD ((u32)get_local_id(0) % THREADS)
+#else
+// Drivers on the CPU compile far faster so.
+#define UNROLL
+#define THREAD ((u32)get_local_id(0))
+#endif
 #define BLOCK ((u32)get_group_id(0))
 #define GRID_DEPTH ((u32)get_num_groups(2))
 // As CUDA's, it orders global memory too: in place, one thread overwrites what another has loaded.
 #define sync_block() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define sync_shared() barrier(CLK_LOCAL_MEM_FENCE)
 #define compare_and_swap atomic_cmpxchg
 #define add_atomically atomic_add
 #define max_atomically atomic_max
 #define or_atomically atomic_or
 #define xor_atomically atomic_xor
-#ifdef cl_khr_int64_base_atomics
+#if HAS_LONG_ATOMICS
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 #define add_long_atomically atom_add
 #endif
@@ -43,18 +53,6 @@ typedef long i64;
 // the compiler makes or its library has. Nothing fuses across an addition with a rounding mode.
 #define unfused_float(x) __nvvm_add_rn_f(x, -0.0f)
 #define unfused_double(x) __nvvm_add_rn_d(x, -0.0)
-#endif
-
-// Portable code assumes no lock-step: each thread is a warp of its own.
-#ifndef WARP
-#define WARP 1
-#define THREAD ((u32)get_local_id(0))
-#define UNROLL
-#define sync_warp()
-#define shuffle_word(word, lane) (word)
-#define shuffle_word_up(word, by) (word)
-#define shuffle_word_down(word, by) (word)
-#define ballot(vote) ((u32)((vote) != 0))
 #endif
 
 #define float_to_bits as_uint

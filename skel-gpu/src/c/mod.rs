@@ -24,7 +24,7 @@ mod types;
 use std::collections::HashMap;
 use std::fmt::Arguments;
 
-use skel_core::device::{DeviceInfo, Dialect};
+use skel_core::device::{DeviceInfo, Dialect, Warps};
 use skel_core::ty::Type;
 use skel_core::{Result, error};
 
@@ -37,12 +37,11 @@ use function::{Callee, Defined};
 use tables::Constants;
 use types::Types;
 
-const CUDA: &str = include_str!("../../kernels/prelude/cuda.h");
-const OPENCL: &str = include_str!("../../kernels/prelude/opencl.h");
-const OPENCL_WARPS: &str = include_str!("../../kernels/prelude/opencl_warps.h");
-const COMMON: &str = include_str!("../../kernels/prelude/common.h");
-const FAST_MATH: &str = include_str!("../../kernels/prelude/fast_math.h");
-const ENTRY: &str = include_str!("../../kernels/prelude/entry.h");
+macro_rules! prelude {
+    ($name:literal) => {
+        include_str!(concat!("../../kernels/prelude/", $name, ".h"))
+    };
+}
 
 pub(crate) struct Source {
     pub text: String,
@@ -111,6 +110,10 @@ pub(crate) fn source(kernel: &Kernel, device: &DeviceInfo) -> Result<Source> {
     let settings = [
         ("THREADS", kernel.threads.into()),
         ("WIDE_INDICES", kernel.needs_wide_indices().into()),
+        ("WARP", device.warps.map_or(1, Warps::width).into()),
+        ("IS_GPU", device.is_gpu.into()),
+        ("GPU_SHAPES", device.has_gpu_shapes.into()),
+        ("HAS_LONG_ATOMICS", device.has_long_atomics.into()),
         ("IS_NVIDIA", device.is_nvidia.into()),
         ("CAN_FAULT", can_fault.into()),
         ("POLLS", may_loop_on_a_dummy(kernel, &hazards).into()),
@@ -129,14 +132,24 @@ pub(crate) fn source(kernel: &Kernel, device: &DeviceInfo) -> Result<Source> {
             }
         }
     }
-    let dialect: &[&str] = match device.dialect {
-        Dialect::Cuda => &[CUDA],
-        Dialect::NvidiaOpenCl => &[OPENCL_WARPS, OPENCL],
-        Dialect::OpenCl => &[OPENCL],
+    let dialect = match device.dialect {
+        Dialect::Cuda => prelude!("cuda"),
+        Dialect::OpenCl => prelude!("opencl"),
     };
-    let generated = [COMMON, &module.types.definitions, &module.functions, &interface, &ports];
-    let preludes = dialect.iter().chain(kernel.has_fast_math.then_some(&FAST_MATH));
-    for part in preludes.chain(&generated).chain(&[&*kernel.text(), ENTRY]) {
+    let warps = match (device.warps, device.dialect) {
+        (None, _) => prelude!("warps_none"),
+        (Some(Warps::Nvidia), Dialect::Cuda) => prelude!("warps_cuda"),
+        (Some(Warps::Nvidia), Dialect::OpenCl) => prelude!("warps_ptx"),
+        (Some(Warps::SubGroups(width)), _) => {
+            put!(text, "#define SUB_GROUP {width}");
+            prelude!("warps_sub_groups")
+        }
+    };
+    let preludes =
+        [dialect, warps].into_iter().chain(kernel.has_fast_math.then_some(prelude!("fast_math")));
+    let generated =
+        [prelude!("common"), &module.types.definitions, &module.functions, &interface, &ports];
+    for part in preludes.chain(generated).chain([&*kernel.text(), prelude!("entry")]) {
         put!(text, "\n{}", part.trim());
     }
     Ok(Source { text, can_fault, spills, tables: module.constants.bytes })

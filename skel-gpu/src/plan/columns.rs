@@ -1,4 +1,4 @@
-//! Lines that lie across memory, cut into parts. On devices without warps, any line is scanned so.
+//! Lines that lie across memory, cut into parts. Where blocks may not wait, any line is scanned so.
 
 use skel_core::Result;
 use skel_core::layout::{Lines, ScanOrder};
@@ -52,6 +52,10 @@ impl Columns {
             )
         };
         Self { lines, cut, parts: lines.len.div_ceil(part_len).max(1), part_len }
+    }
+
+    pub fn are_slabs(&self) -> bool {
+        matches!(self.cut, Cut::Slabs)
     }
 
     /// Writes each part's total, in the shape `[outer, parts, inner]`.

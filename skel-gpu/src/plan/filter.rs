@@ -8,13 +8,20 @@ use crate::template::template;
 use crate::tuning::floor_power_of_two;
 use crate::{Chain, Plan};
 
+/// The counts that fit in the `Sum` of `filter_tiles.h`.
+const MAX_TILE_RUNS: usize = 4;
+
 impl Plan<'_> {
     /// Of the `(keep, item)` pairs of `source`, hands the kept items to the start of `sink`, and
     /// their number to `count`.
     pub fn filter(&self, source: &Chain, sink: &Chain, count: &Chain) -> Result<()> {
-        match self.tuning.warp {
-            2.. if source.items() > 0 => self.filter_in_one_pass(source, sink, count),
-            _ => self.filter_in_parts(source, sink, count),
+        let device = self.gpu.info();
+        if source.items() == 0 || !device.has_gpu_shapes {
+            self.filter_in_parts(source, sink, count)
+        } else if device.blocks_may_wait {
+            self.filter_in_one_pass(source, sink, count)
+        } else {
+            self.filter_in_tiles(source, sink, count)
         }
     }
 
@@ -39,24 +46,48 @@ impl Plan<'_> {
         self.launch_with_states(kernel, &u64::TYPE)
     }
 
+    fn filter_in_tiles(&self, source: &Chain, sink: &Chain, count: &Chain) -> Result<()> {
+        let (len, item) = (source.items(), sink.parameter());
+        let room = floor_power_of_two(self.tuning.filter_bytes / item.size().max(1));
+        let threads = room.min(self.tuning.filter_threads);
+        let run = self.run_len(&[source]).min(room / threads).min(floor_power_of_two(len));
+        let runs = (room / threads / run).min(MAX_TILE_RUNS);
+        let tiles = (len / run).div_ceil(threads * runs);
+        let kernel = Kernel::new(template!("filter_tiles"), tiles, threads)
+            .alias("Item", item)
+            .define("RUNS", runs)
+            .stream("load", source, run);
+        self.count_and_write(kernel, tiles, [source, sink, count])
+    }
+
     fn filter_in_parts(&self, source: &Chain, sink: &Chain, count: &Chain) -> Result<()> {
         let (len, threads) = (source.items(), self.tuning.threads);
         let part_len = len.div_ceil(4 * self.tuning.resident).max(32);
         let parts = len.div_ceil(part_len).max(1);
-        let starts = Counts::new(self, parts, len)?;
-        let kernel = |counts: bool| {
-            Kernel::new(template!("filter_parts"), parts.div_ceil(threads), threads)
-                .alias("Loaded", source.result())
-                .alias("Count", starts.item())
-                .define("COUNTS", counts)
-                .uniform("len", len)
-                .uniform("parts", parts)
-                .uniform("part_len", part_len)
-                .buffer("starts", "Count", &starts.buffer)
-                .function("load", source)
-        };
-        self.launch(kernel(true))?;
+        let kernel = Kernel::new(template!("filter_parts"), parts.div_ceil(threads), threads)
+            .uniform("part_len", part_len)
+            .function("load", source);
+        self.count_and_write(kernel, parts, [source, sink, count])
+    }
+
+    /// Has `kernel` count what each of its `parts` keeps, scans the counts, and has it write.
+    fn count_and_write(
+        &self,
+        kernel: Kernel,
+        parts: usize,
+        [source, sink, count]: [&Chain; 3],
+    ) -> Result<()> {
+        let starts = Counts::new(self, parts, source.items())?;
+        let kernel = kernel
+            .alias("Loaded", source.result())
+            .alias("Count", starts.item())
+            .uniform("len", source.items())
+            .uniform("parts", parts)
+            .buffer("starts", "Count", &starts.buffer);
+        self.launch(kernel.clone().define("COUNTS", true))?;
         starts.scan(self)?;
-        self.launch(kernel(false).function("store", sink).function("report", count))
+        self.launch(
+            kernel.define("COUNTS", false).function("store", sink).function("report", count),
+        )
     }
 }

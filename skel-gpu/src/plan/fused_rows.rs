@@ -56,7 +56,8 @@ impl Plan<'_> {
         let team = team.next_power_of_two().min(rules.largest_team).min(limit);
         let (threads, share) = (tuning.threads.max(team).min(limit), runs.div_ceil(team));
 
-        let may_reorder = self.gpu.info().is_gpu && folds().all(|(_, reducer)| reducer.commutes);
+        let may_reorder =
+            self.gpu.info().has_gpu_shapes && folds().all(|(_, reducer)| reducer.commutes);
         let mut kernel =
             Kernel::new(template!("fused_rows"), outer.div_ceil(threads / team), threads)
                 .alias("Held", load.result())

@@ -62,6 +62,7 @@ impl Plan<'_> {
         )?;
         table.scan(self)?;
         let scatter = kernel(template!("partition"), threads)
+            .define("TEAM", self.tuning.least_team.min(threads))
             .define("ITEMS", items)
             .define("TILES", tiles)
             .define("ROUNDS", rounds)
@@ -79,8 +80,12 @@ impl Plan<'_> {
             if counts_first { (tuning.threads, 4) } else { (tuning.partition_threads, 2) };
         let most = floor_power_of_two(most.min(tuning.max_threads));
         let fit = |threads: usize| {
-            let counts = (place_bytes * threads / tuning.warp + 12) * buckets + 1024;
-            let room = device.max_block_shared.checked_sub(counts)? / (threads * size);
+            let teams = threads.div_ceil(tuning.least_team);
+            let counts = (place_bytes * teams + 12) * buckets + 1280;
+            // Until the items come, teams that are no warps meet in their room.
+            let meetings = if tuning.least_team > tuning.warp { 8 * teams * buckets } else { 0 };
+            let left = device.max_block_shared.checked_sub(counts).filter(|&left| left >= meetings);
+            let room = left? / (threads * size);
             // With words, two blocks share a unit. Larger items leave room for only one.
             let held = if size <= 4 {
                 tuning.partition_words

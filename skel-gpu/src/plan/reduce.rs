@@ -39,6 +39,10 @@ impl Plan<'_> {
             Ok(())
         } else if lines.len == 0 {
             self.fill_with_start(reducer, sink)
+        } else if let Some(slabs) = self.slabs_of_rows(source, lines, reducer) {
+            self.in_parts(lines, slabs.parts, reducer, sink, |reducer, sink| {
+                slabs.reduce(self, source, reducer, sink)
+            })
         } else if lines.inner == 1 {
             let rows = Rows::new(self, source, lines, reducer);
             let results = if rows.joins { 1 } else { rows.parts };
@@ -46,12 +50,21 @@ impl Plan<'_> {
                 rows.reduce(self, source, reducer, sink)
             })
         } else {
-            let may_reorder = reducer.commutes && self.gpu.info().is_gpu;
+            let may_reorder = reducer.commutes && self.gpu.info().has_gpu_shapes;
             let columns = Columns::new(self, &[source], lines, may_reorder);
             self.in_parts(lines, columns.parts, reducer, sink, |reducer, sink| {
                 columns.reduce(self, source, reducer, sink)
             })
         }
+    }
+
+    /// Without warps, a GPU keeps a long row in order through shared memory, so that its loads coalesce.
+    fn slabs_of_rows(&self, source: &Chain, lines: Lines, reducer: &Reducer) -> Option<Columns> {
+        let lacks_warps = self.tuning.warp < self.tuning.least_team;
+        let is_plain = !source.stores() && !self.is_scarce(&[source]);
+        (lacks_warps && lines.inner == 1 && !reducer.commutes && is_plain)
+            .then(|| Columns::new(self, &[source], lines, false))
+            .filter(Columns::are_slabs)
     }
 
     /// Hands `sink` the result for no items, at each of its positions.
@@ -103,32 +116,34 @@ impl Rows {
         } else {
             tuning.reduce_runs << usize::from(is_cut_short)
         };
-        let (row_runs, warp_runs) = (len / run, runs * tuning.warp);
+        let (row_runs, least_team) = (len / run, tuning.least_team.min(threads));
+        let warp_runs = runs * least_team;
         let whole = Self {
             lines,
             run,
             runs,
             threads,
-            team: tuning.warp,
+            team: least_team,
             short_rows: None,
             parts: 1,
-            part_len: len,
+            part_len: len.next_multiple_of(warp_runs * run),
             joins: false,
         };
 
         if outer > 1 && (1..=warp_runs).contains(&row_runs) {
             let team = row_runs.div_ceil(runs).next_power_of_two();
             let taken = row_runs.div_ceil(team);
-            return Self { team, runs: taken, short_rows: Some(runs.div_ceil(taken)), ..whole };
+            let short_rows = Some(if team > tuning.warp { 1 } else { runs.div_ceil(taken) });
+            return Self { team, runs: taken, short_rows, part_len: team * taken * run, ..whole };
         }
-        let fills_device = outer * tuning.warp >= tuning.resident;
+        let fills_device = outer * least_team >= tuning.resident;
         let warp_steps = if fills_device { rules.warp_steps } else { rules.scarce_warp_steps };
         if outer > 1 && row_runs <= warp_runs * warp_steps {
             return whole;
         }
         let step = threads * runs * run;
         let wanted = (tuning.reduce_waves * tuning.resident / threads).div_ceil(outer);
-        let can_join = tuning.warp > 1 && outer == 1;
+        let can_join = plan.gpu.info().blocks_may_wait && outer == 1;
         let parts = match len.div_ceil(step) {
             _ if is_scarce => wanted,
             steps
@@ -152,7 +167,7 @@ impl Rows {
         let (blocks, joins) = (teams.div_ceil(self.threads / self.team * rows), self.joins);
         let kernel = Kernel::new(template!("reduce_rows"), blocks, self.threads)
             .reducer(reducer)
-            .define("ORDERED", !(reducer.commutes && plan.gpu.info().is_gpu))
+            .define("ORDERED", !(reducer.commutes && plan.gpu.info().has_gpu_shapes))
             .define("TEAM", self.team)
             .define("RUNS", self.runs)
             .define("ROWS", rows)

@@ -22,10 +22,9 @@ impl Plan<'_> {
     ) -> Result<()> {
         if lines.items() == 0 {
             Ok(())
-        } else if lines.count() == 1 && self.tuning.warp > 1 {
+        } else if lines.count() == 1 && self.gpu.info().blocks_may_wait {
             self.scan_in_one_pass(source, order, reducer, sink)
         } else {
-            // Portable OpenCL does not promise that a block can wait for another.
             Columns::new(self, &[source, sink], lines, false)
                 .scan(self, source, order, reducer, sink)
         }

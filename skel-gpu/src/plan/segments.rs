@@ -22,12 +22,12 @@ impl Plan<'_> {
         if segments == 0 {
             return Ok(());
         }
-        let room =
-            floor_power_of_two(self.gpu.info().max_block_shared * 31 / 32 / value.size().max(1));
-        let threads = room.min(self.tuning.segment_threads);
-        let held = (room / threads).min(self.tuning.segment_items);
+        // The items have gaps between them, and beside them each thread may leave a total.
+        let room = (self.gpu.info().max_block_shared - 64) * 31 / 32 / value.size().max(1);
+        let threads = floor_power_of_two(room / 2).min(self.tuning.segment_threads);
+        let held = floor_power_of_two(room / threads - 1).min(self.tuning.segment_items);
         let run = self.run_len(&[source]).min(held);
-        let run = if self.tuning.warp == 1 || len < run { 1 } else { run };
+        let run = if !self.gpu.info().has_gpu_shapes || len < run { 1 } else { run };
         // A tile starts anywhere in a run.
         let tile_len = threads * held - (run - 1);
         let tiles = (len + segments).div_ceil(tile_len);

@@ -84,7 +84,7 @@ impl Plan<'_> {
         if bytes > copy.saturating_mul(4).max(CHEAP_BYTES) || bytes as u64 > device.max_allocation {
             return None;
         }
-        let misses = device.is_gpu && indices * row.busy_bytes() > CACHED_BYTES;
+        let misses = device.has_gpu_shapes && indices * row.busy_bytes() > CACHED_BYTES;
         let can_copy = copy as u64 <= device.memory / 8 && u32::try_from(indices).is_ok();
         Some(if misses && can_copy && len >= indices / 4 {
             Feed::ByRegion

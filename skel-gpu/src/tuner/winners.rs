@@ -27,8 +27,9 @@ pub(crate) struct Winners {
 
 impl Winners {
     pub fn load(device: &DeviceInfo) -> Self {
-        let DeviceInfo { name, units, compiler, .. } = device;
-        let key = disk_cache::hash(&[format!("{name}, {units} units, {compiler}").as_bytes()]);
+        let DeviceInfo { name, units, compiler, warps, max_block_shared, .. } = device;
+        let identity = format!("{name}, {units} units, {compiler}, {warps:?}, {max_block_shared}");
+        let key = disk_cache::hash(&[identity.as_bytes()]);
         let path = disk_cache::folder(FOLDER).map(|folder| folder.join(format!("{key:032x}")));
         Self { table: path.as_deref().map(read).unwrap_or_default().into(), path }
     }

@@ -29,7 +29,7 @@ pub fn devices() -> Vec<Backend> {
 
 /// Whether `backend` is a real GPU with room for the largest cases, and no simulator or CPU.
 pub fn is_large_gpu(backend: &Backend) -> bool {
-    let is_gpu = match backend.to_string().strip_prefix("opencl:") {
+    let is_gpu = match backend.to_string().split('+').next().unwrap().strip_prefix("opencl:") {
         Some(ordinal) => skel_opencl::probe().unwrap()[ordinal.parse::<usize>().unwrap()].is_gpu,
         None => true,
     };

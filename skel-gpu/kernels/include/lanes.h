@@ -1,0 +1,27 @@
+// For a kernel that uses warps. The others leave the width of a sub-group to the compiler.
+// Include it before any stage, which would rename its macros.
+#define USES_WARPS
+#define LANE (THREAD % WARP)
+
+// The sum of `count` over this lane and those before it. Every lane must take part.
+DEVICE u32 sum_lanes_upto(u32 count) {
+    UNROLL for (u32 by = 1; by < WARP; by *= 2) {
+        u32 below = shuffle_word_up(count, by);
+        if (LANE >= by) count += below;
+    }
+    return count;
+}
+
+// The lanes whose `vote` is as true or false as this lane's, and any bits past the last lane. Every
+// lane must take part.
+DEVICE u32 lanes_alike(u32 vote) {
+#if IS_NVIDIA && WARP > 1
+    u32 lanes;
+    // Written out, as compilers spend more instructions on it.
+    asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; @!p not.b32 %0, %0; }"
+                 : "=r"(lanes) : "r"(vote));
+    return lanes;
+#else
+    return ballot(vote) ^ (vote ? 0 : ~0u);
+#endif
+}
