@@ -1,6 +1,8 @@
 //! The `skel` command.
 
 mod audio;
+mod bench;
+mod check;
 mod contents;
 mod convolve;
 mod decimal;
@@ -33,7 +35,7 @@ use skel::Backend;
 #[command(name = "skel", version)]
 struct Cli {
     /// Where to run: cpu, cpu:THREADS, cuda, cuda:N, opencl, opencl:N, adaptive or adaptive:DEVICE,
-    /// and then perhaps +fast-math
+    /// and then perhaps +fast-math or +portable
     /// [default: $SKEL_BACKEND, else CUDA, an OpenCL GPU, the CPU]
     #[arg(long, global = true, value_name = "NAME", display_order = 100)]
     backend: Option<String>,
@@ -50,6 +52,10 @@ struct Cli {
 enum Command {
     /// List the devices that were found, and why any backend was not
     Devices(devices::Args),
+    /// Check that a device gives the right results
+    Check(check::Args),
+    /// Compare the speed of backends, each with its own copy
+    Bench(bench::Args),
     /// Measure the best kernel shapes on a device, and keep them for later runs
     Tune(tune::Args),
     /// Filter an image or an array
@@ -67,10 +73,11 @@ impl Cli {
         let choice =
             self.backend.as_deref().map_or(Backend::choose(), |name| Backend::choose().named(name));
         let _profile = self.profile.then(profile::Profile::start).transpose()?;
+        let named = || self.backend.as_ref().map(|_| choice.open()).transpose();
         match self.command {
-            Command::Devices(args) => {
-                args.run(self.backend.as_ref().map(|_| choice.open()).transpose()?)
-            }
+            Command::Devices(args) => args.run(named()?),
+            Command::Check(args) => args.run(&choice.open()?),
+            Command::Bench(args) => args.run(named()?),
             Command::Tune(args) => args.run(&choice.open()?),
             Command::Convolve(args) => args.run(choice),
             Command::Spmv(args) => args.run(&choice.computing::<f64>().open()?),

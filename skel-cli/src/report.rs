@@ -1,5 +1,6 @@
 //! What the command says. Standard error gets one line a message, and progress on a terminal.
 
+use std::env::consts::{ARCH, OS};
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -8,6 +9,7 @@ use std::time::Duration;
 use anyhow::Context;
 use clap::error::ErrorKind;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use skel::Backend;
 
 /// Prints a result on standard output, whose reader is free to stop early.
 pub fn print(text: impl Display) -> anyhow::Result<()> {
@@ -67,6 +69,12 @@ fn bar(task: &'static str, steps: u64, template: &str) -> ProgressBar {
         .with_finish(ProgressFinish::AndClear);
     bar.enable_steady_tick(Duration::from_millis(100));
     bar
+}
+
+/// The line that starts a report on `backend`, with what someone else needs to read it.
+pub fn heading(backend: &Backend) -> String {
+    let version = env!("CARGO_PKG_VERSION");
+    format!("{backend} is {}; Skel {version} on {OS}, {ARCH}", backend.description())
 }
 
 /// Spells a shape as `300 x 451 x 3`.

@@ -1,6 +1,8 @@
 //! Runs the `skel` command as a user does. `SKEL_BIN` names it where Cargo did not build it.
 
 mod bad_input;
+mod bench;
+mod check;
 mod devices;
 mod formats;
 mod fstat;
