@@ -53,7 +53,7 @@ enum Command {
     /// List the devices that were found, and why any backend was not
     Devices(devices::Args),
     /// Check that a device gives the right results
-    Check(check::Args),
+    Check,
     /// Compare the speed of backends, each with its own copy
     Bench(bench::Args),
     /// Measure the best kernel shapes on a device, and keep them for later runs
@@ -76,7 +76,7 @@ impl Cli {
         let named = || self.backend.as_ref().map(|_| choice.open()).transpose();
         match self.command {
             Command::Devices(args) => args.run(named()?),
-            Command::Check(args) => args.run(&choice.open()?),
+            Command::Check => check::run(&choice.open()?),
             Command::Bench(args) => args.run(named()?),
             Command::Tune(args) => args.run(&choice.open()?),
             Command::Convolve(args) => args.run(choice),

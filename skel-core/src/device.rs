@@ -82,6 +82,8 @@ pub struct DeviceInfo {
     pub unit_shared: usize,
     /// 32-bit registers on a unit, where the driver tells.
     pub unit_registers: Option<usize>,
+    /// About how many of those one thread can have.
+    pub thread_registers: usize,
     /// The most bytes of arguments that a kernel takes.
     pub max_argument_bytes: usize,
 }

@@ -46,6 +46,7 @@ impl CompileOnly {
             unit_threads: 2048,
             unit_shared: 228 << 10,
             unit_registers: Some(64 << 10),
+            thread_registers: 256,
             max_argument_bytes: MAX_ARGUMENT_BYTES,
         };
         Ok(Self { info, compiler })

@@ -139,6 +139,7 @@ fn describe(handle: CUdevice, (major, minor): (i32, i32)) -> Result<Gpu> {
         unit_threads: count(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
         unit_shared: count(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?,
         unit_registers: Some(count(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR)?),
+        thread_registers: 256,
         max_argument_bytes: MAX_ARGUMENT_BYTES,
     };
     let reads_pageable = count(CU_DEVICE_ATTRIBUTE_PAGEABLE_MEMORY_ACCESS)? != 0;

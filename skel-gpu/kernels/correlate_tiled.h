@@ -12,6 +12,12 @@
 #define TAPS (SPAN(3) <= 40 ? SPAN(3) : 32)
 #define MISALIGNMENT (SKEW % COLUMNS)
 #define GROUPS(items) DIV_CEIL(items, COLUMNS)
+// AMD's compiler keeps all that unrolled code loads in registers, and runs out of them.
+#ifdef __AMDGCN__
+#define CAUTION 4
+#else
+#define CAUTION 1
+#endif
 
 typedef struct {
     ALIGN(16) Item tile[TILE_LEN];
@@ -49,7 +55,7 @@ DEVICE void add_line(ENV_PARAMS, SHARED const Item* items, SHARED const Item* we
 }
 
 DEVICE void add_plane(ENV_PARAMS, SHARED const Item* items, SHARED const Item* weights, Value sums[ROWS][COLUMNS]) {
-#if ROWS * COLUMNS * SPAN(2) * SPAN(3) <= UNROLLED_TAPS
+#if ROWS * COLUMNS * SPAN(2) * SPAN(3) <= UNROLLED_TAPS / CAUTION
     UNROLL for (int line = 0; line < LINES; ++line) add_line(ENV, items, weights, line, false, sums);
 #else
     DO_NOT_UNROLL for (int line = 0; line < LINES; ++line) {

@@ -1,15 +1,17 @@
 //! A device, with the pool and the caches that every run on it shares.
 
 use std::mem::MaybeUninit;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
+use std::{env, fs};
 
 use rustc_hash::FxHashMap;
 use skel_core::counters::Tally;
 use skel_core::device::{self, Compiled, Device, DeviceInfo, Warps};
-use skel_core::{Element, Result};
+use skel_core::{Element, Result, error};
 
 use crate::c::{self, Source};
-use crate::disk_cache::Entry;
+use crate::disk_cache::{Entry, hash};
 use crate::kernel::Kernel;
 use crate::memory::{Buffer, Pool};
 use crate::plan::TileStates;
@@ -154,6 +156,7 @@ impl Gpu {
             return Ok(program.clone());
         }
         let mut source = c::source(kernel, self.info())?;
+        show(kernel.template.name, &source.text)?;
         let tables = std::mem::take(&mut source.tables);
         let tables: Vec<_> = tables.into_iter().map(MaybeUninit::new).collect();
         let tables = (!tables.is_empty()).then(|| self.upload(&tables, 1, tally)).transpose()?;
@@ -193,4 +196,17 @@ impl Gpu {
         let hidden = compile(&format!("#define HIDES_ARITHMETIC\n{source}"))?;
         Ok(if absolutes(&hidden) < absolutes(&plain) { hidden } else { plain })
     }
+}
+
+/// Writes a kernel's source into the folder that `SKEL_KERNEL_DIR` names, if it is set.
+fn show(template: &str, source: &str) -> Result<()> {
+    let Some(folder) = env::var_os("SKEL_KERNEL_DIR").filter(|it| !it.is_empty()) else {
+        return Ok(());
+    };
+    let path =
+        Path::new(&folder).join(format!("{template}-{:08x}.c", hash(&[source.as_bytes()]) as u32));
+    let written = fs::create_dir_all(&folder).and_then(|()| fs::write(&path, source));
+    written.map_err(|why| {
+        error!(InvalidArgument, "SKEL_KERNEL_DIR: cannot write {}: {why}", path.display())
+    })
 }

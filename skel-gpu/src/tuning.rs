@@ -195,6 +195,7 @@ impl Tuning {
         // Only NVIDIA's are known to have the registers for more.
         let large_block =
             |large| if device.warps == Some(Warps::Nvidia) { block(large) } else { threads };
+        let registers = device.thread_registers;
         let warp = device.warps.map_or(1, Warps::width);
         Self {
             max_threads,
@@ -210,14 +211,12 @@ impl Tuning {
             filter_threads: threads,
             filter_bytes: (32 << 10).min(device.max_block_shared * 3 / 4),
             partition_threads: large_block(512),
-            partition_words: if device.warps == Some(Warps::Nvidia) {
-                32
-            } else if is_gpu {
-                24
-            } else {
-                16
+            partition_words: match device.warps {
+                Some(Warps::Nvidia) => 32,
+                _ if is_gpu => (registers / 5).min(24),
+                _ => 16,
             },
-            partition_bytes: 192,
+            partition_bytes: registers.min(192),
             sort_threads: large_block(512),
             sort_items: 17,
             sort_bytes: 128,
@@ -244,7 +243,7 @@ impl Tuning {
             products: ProductRules {
                 most_held: 8,
                 side_bytes: 64,
-                total_bytes: 256,
+                total_bytes: registers,
                 depth: 8,
                 unrolled: 8192,
                 blocks_per_unit: 2,
@@ -264,9 +263,9 @@ impl Tuning {
                 rows_for_each_of_halo: 8,
             },
             patches: PatchRules {
-                words: 32,
-                walking_words: 8,
-                most_words: 300,
+                words: registers / 8,
+                walking_words: registers / 32,
+                most_words: registers + 44,
                 register_caps: [(60, 80), (150, 128)],
                 columns: 4,
                 most_radius: 4,

@@ -17,6 +17,7 @@ const SUB_GROUP_SIZES_INTEL: u32 = 0x4108;
 const NVIDIA_RESERVED_SHARED: usize = 128;
 /// Every Intel GPU has sub-groups of this width. Wider ones leave a thread too few registers.
 const INTEL_SUB_GROUP: usize = 16;
+const INTEL_THREAD_REGISTERS: usize = 64;
 /// Intel's compute units are vector engines, of which about so many share a block's memory.
 const INTEL_ENGINES_PER_UNIT: usize = 16;
 
@@ -123,6 +124,11 @@ pub(crate) fn describe(
         unit_threads: threads.max(1024),
         unit_shared: shared,
         unit_registers: None,
+        thread_registers: if wanted == Some(INTEL_SUB_GROUP) {
+            INTEL_THREAD_REGISTERS
+        } else {
+            256
+        },
         max_argument_bytes: count(cl::CL_DEVICE_MAX_PARAMETER_SIZE)?,
     };
     match driver {

@@ -126,6 +126,7 @@ pub const CASES: &[Case] = &[
         table.update_at(x.map(f!(|v| (v % 5000, v))), f!(|a, b| a / 3 + b)).run(backend)?;
         Answer::exactly(&table)
     }),
+    case("convolution of 5 x 5", |backend| convolution([5, 5], IMAGE, backend)),
     case("convolution of 7 x 7", |backend| convolution([7, 7], IMAGE, backend)),
     case("convolution of 9 x 9", |backend| convolution([9, 9], IMAGE, backend)),
     case("long convolution", |backend| convolution([1, 20_001], [1, 300], backend)),

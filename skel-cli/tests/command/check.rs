@@ -9,8 +9,8 @@ use crate::support::backends;
 fn every_backend_passes_and_a_device_shows_its_kernels() {
     for backend in backends() {
         let sandbox = Sandbox::new();
-        let arguments = format!("check --kernels kernels --backend {backend}");
-        let output = sandbox.command(&arguments).output().unwrap();
+        let mut command = sandbox.command(&format!("check --backend {backend}"));
+        let output = command.env("SKEL_KERNEL_DIR", "kernels").output().unwrap();
         let report = String::from_utf8(output.stdout).unwrap();
         assert!(output.status.success(), "{report}");
         let lines: Vec<_> = report.lines().collect();
@@ -19,7 +19,11 @@ fn every_backend_passes_and_a_device_shows_its_kernels() {
         assert!(checks.iter().all(|line| line.ends_with(" ok")), "{report}");
         assert!(total.starts_with(&format!("all {} passed", checks.len())), "{report}");
 
-        let kernel = fs::read_to_string(sandbox.path("kernels/scan-0.c"));
-        assert_eq!(kernel.is_ok_and(|it| it.contains("skel_main")), backend.memory().is_some());
+        let kernels = sandbox.path("kernels").read_dir().into_iter().flatten();
+        let mut sources = kernels.map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap());
+        assert_eq!(
+            sources.any(|it| it.contains("Skel's sweep kernel")),
+            backend.memory().is_some()
+        );
     }
 }

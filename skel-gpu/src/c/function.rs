@@ -414,6 +414,7 @@ mod tests {
             unit_threads: 256,
             unit_shared: 1 << 15,
             unit_registers: None,
+            thread_registers: 256,
             max_argument_bytes: 1024,
         };
         let mut chain = Chain::default();
