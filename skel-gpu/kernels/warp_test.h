@@ -10,8 +10,10 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
     shared->words[THREAD] = word_of(THREAD, 0);
     sync_warp();
     bool is_right = shared->words[first + other] == word_of(first + other, 0);
-    // Warps go their own ways, as they do where one folds a long segment.
-    DO_NOT_UNROLL for (u32 turn = 0; turn <= THREAD / WARP % 3; ++turn) {
+    // Warps go their own ways, as they do where one folds a long segment. PoCL 7.1 sends them all the first one's way.
+    u32 turns = 1 + THREAD / WARP % 3, taken = 0;
+    DO_NOT_UNROLL for (u32 turn = 0; turn < turns; ++turn) {
+        taken += shuffle_word(1u, other);
         u32 own = word_of(THREAD, turn), votes = 0, sum = 0;
         for (u32 lane = 0; lane < WARP; ++lane) {
             votes |= word_of(first + lane, turn) % 2 << lane;
@@ -21,5 +23,5 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
         is_right &= (shuffle_word_down(own, 2) == word_of(THREAD + 2, turn)) | (LANE + 2 >= WARP);
         is_right &= (ballot(own % 2) == votes) & (sum_lanes_upto(own) == sum);
     }
-    verdicts[BLOCK * THREADS + THREAD] = is_right;
+    verdicts[BLOCK * THREADS + THREAD] = is_right & (taken == turns);
 }

@@ -7,6 +7,7 @@ mod adaptive;
 #[path = "../skeletons/harness/child.rs"]
 mod child;
 mod fast_math;
+mod portable;
 mod profile;
 mod tuner;
 
