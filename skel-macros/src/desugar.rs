@@ -140,7 +140,8 @@ fn steps(expr: &Expr) -> Option<TokenStream> {
         }
         Expr::MethodCall(call) if call.method == "rev" || call.method == "step_by" => {
             let (steps, method, arguments) = (steps(&call.receiver)?, &call.method, &call.args);
-            Some(quote_spanned!(span=> #steps.#method(#arguments)))
+            // With the user's span, a fault shows the user's line.
+            Some(quote_spanned!(method.span()=> #steps.#method(#arguments)))
         }
         _ => None,
     }

@@ -141,9 +141,13 @@ fn a_fault_names_its_line_and_its_message() {
             8 => table.get(3).copied().expect("a fourth item"),
             9 => unreachable!("the \"ninth\" case */ {minus}"),
             10 => *table.iter().max_by_key(|&&v| table[v]).unwrap_or(&0),
+            11 => {
+                for _ in (0..=3).rev().step_by(minus as usize + 1) {}
+                0
+            }
             _ => {
-                assert!(minus > 0 || case > 11);
-                assert_ne!(case, 12, "not twelve");
+                assert!(minus > 0 || case > 12);
+                assert_ne!(case, 13, "not thirteen");
                 0
             }
         }
@@ -160,8 +164,9 @@ fn a_fault_names_its_line_and_its_message() {
         (8, "a fourth item"),
         (9, "entered unreachable code: the \"ninth\" case */ {minus}"),
         (10, "index 3 is out of range for a length of 3"),
-        (12, "assertion failed: assert!(minus > 0 || case > 11)"),
-        (13, "not twelve"),
+        (12, "`step_by` got a step of zero"),
+        (16, "assertion failed: assert!(minus > 0 || case > 12)"),
+        (17, "not thirteen"),
     ];
     for backend in backends() {
         let run = |case| Vector::from(vec![(case, -1)]).map(function).run(&backend)?.into_vec();

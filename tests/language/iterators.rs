@@ -287,6 +287,20 @@ fn a_device_does_not_walk_a_range_to_its_end() -> skel::Result<()> {
 }
 
 #[test]
+fn a_device_unrolls_a_loop_over_a_window() -> skel::Result<()> {
+    let image = Matrix::full([20, 20], 1_u32)?;
+    let sums = image.map_overlap([3, 3], Edge::Wrap, f!(|w| w.iter().sum::<u32>()));
+    for backend in backends().into_iter().filter(|it| it.memory().is_some()) {
+        let kernels = backend.kernels_of(|backend| sums.run(backend))?;
+        let function = kernels[0].split_once(" function0(").unwrap().1;
+        let function = function.split_once("\n}\n").unwrap().0;
+        assert!(function.contains("UNROLL for"), "{function}");
+        assert_eq!(sums.run(&backend)?.read()?, [49; 400]);
+    }
+    Ok(())
+}
+
+#[test]
 fn what_no_variable_can_hold_is_refused_on_a_device() {
     let x = Vector::from(vec![[1, 2, 3]]);
     for backend in backends().into_iter().filter(|it| it.memory().is_some()) {

@@ -7,7 +7,7 @@ use skel_core::ir::{Counter, Expr, Function, Id, Operator, Part, Place, Recipe, 
 use skel_core::layout::{Dims, RANK};
 use skel_core::ty::{Prim, Space, Type};
 
-use super::loops::{is_steady, unrolled_len};
+use super::loops::{is_steady, most_unrolled_trips, unrolled_len_within};
 use super::ranges::{Findings, Variant};
 use super::tables::{Constants, Named, is_large};
 use super::types::{Types, initialiser, selector};
@@ -53,6 +53,9 @@ impl Module {
         let mut findings =
             variant.map_or_else(|| Findings::general(&function), |it| it.findings().clone());
         findings.apply(&mut function);
+        if let Some(span) = window {
+            Findings::of_window(&function, span).apply(&mut function);
+        }
         if self.has_fast_math {
             fast_math::relax(&mut function);
         }
@@ -70,6 +73,7 @@ impl Module {
             aliases: HashMap::new(),
             hazards: Hazards::default(),
             takes_tables: false,
+            most_unrolled_trips: most_unrolled_trips(window),
             text: String::new(),
         };
         let mut params: String = function
@@ -112,6 +116,7 @@ struct Writer<'a> {
     aliases: HashMap<Id, Named>,
     hazards: Hazards,
     takes_tables: bool,
+    most_unrolled_trips: u64,
     text: String,
 }
 
@@ -153,7 +158,7 @@ impl Writer<'_> {
         list
     }
 
-    /// A compiler decides how to unroll a loop over the `window` before it inlines this function.
+    /// A loop over the `window` that stays rolled then divides by constants.
     fn state_span(&mut self, window: Id, span: Dims) {
         let rank = self.ty(window).part(1).1.parts().len();
         for (axis, span) in span[RANK - rank..].iter().enumerate() {
@@ -234,7 +239,10 @@ impl Writer<'_> {
             Stmt::Loop(counter, body) => {
                 let header = match *counter {
                     None => "while (keeps_going(fault)) {".into(),
-                    Some(counter) => self.counted(counter, unrolled_len(stmt).is_some(), body),
+                    Some(counter) => {
+                        let len = unrolled_len_within(stmt, self.most_unrolled_trips);
+                        self.counted(counter, len.is_some(), body)
+                    }
                 };
                 self.hazards.loops |= counter.is_none_or(|it| it.trips.is_none());
                 put!(self.text, "{indent}{header}");

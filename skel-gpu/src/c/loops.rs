@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use skel_core::facts::operations;
 use skel_core::ir::{Expr, Function, Id, Label, Operator, Stmt};
+use skel_core::layout::Dims;
 
 /// Unrolling folds the checks on indices and keeps local arrays in registers. These limits allow a
 /// stencil of about 9 by 9, past which compiling takes too long.
@@ -13,12 +14,24 @@ const MAX_UNROLLED: u64 = 8000;
 /// of several trips can be in flight together.
 pub const MAX_BRIEF_TRIPS: u64 = 1 << 16;
 
+/// One loop over all of a window stands for several short ones.
+pub fn most_unrolled_trips(window: Option<Dims>) -> u64 {
+    window.map_or(0, |span| span.iter().product::<usize>() as u64).max(MAX_UNROLLED_TRIPS)
+}
+
 /// The statements that `stmt` comes to with its loops unrolled, if they all are short and constant.
 pub fn unrolled_len(stmt: &Stmt) -> Option<u64> {
-    let total = |block: &[Stmt]| block.iter().map(unrolled_len).sum::<Option<u64>>();
+    unrolled_len_within(stmt, MAX_UNROLLED_TRIPS)
+}
+
+/// The same, if a loop of up to `most_trips` is short.
+pub fn unrolled_len_within(stmt: &Stmt, most_trips: u64) -> Option<u64> {
+    let total = |block: &[Stmt]| {
+        block.iter().map(|it| unrolled_len_within(it, most_trips)).sum::<Option<u64>>()
+    };
     match stmt {
         Stmt::Loop(counter, body) => {
-            let trips = counter.as_ref()?.trips.filter(|&trips| trips <= MAX_UNROLLED_TRIPS)?;
+            let trips = counter.as_ref()?.trips.filter(|&trips| trips <= most_trips)?;
             Some(trips * total(body)?).filter(|&len| len <= MAX_UNROLLED)
         }
         Stmt::If(_, then, otherwise) => Some(total(then)? + total(otherwise)?),

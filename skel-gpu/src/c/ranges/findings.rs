@@ -7,7 +7,7 @@ use skel_core::ty::Type;
 
 use super::interval::Interval;
 use super::symbols::{Symbol, Symbols};
-use crate::c::loops::{MAX_BRIEF_TRIPS, MAX_UNROLLED_TRIPS};
+use crate::c::loops::MAX_BRIEF_TRIPS;
 
 /// They hold few of the numbers that they follow from, so many launches have the same.
 #[derive(Clone, Default, PartialEq)]
@@ -71,10 +71,15 @@ pub(super) struct Notes {
     narrow: Vec<(Id, Symbol)>,
     /// What addresses, checks and loops depend on.
     indices: Vec<Symbol>,
+    short_trips: u64,
     short_loops_ends: Vec<Symbol>,
 }
 
 impl Notes {
+    pub fn new(short_trips: u64) -> Self {
+        Self { short_trips, ..Self::default() }
+    }
+
     pub fn value(&mut self, id: Id, symbol: Symbol, range: Interval) {
         self.known.extend(range.only().map(|value| (id, (symbol, value))));
     }
@@ -102,7 +107,7 @@ impl Notes {
         self.findings.brief.extend((trips <= MAX_BRIEF_TRIPS.into()).then_some(id));
         if start.only().and(end.only()).is_some() {
             self.findings.uniform.insert(id);
-            if trips <= MAX_UNROLLED_TRIPS.into() {
+            if trips <= self.short_trips.into() {
                 self.short_loops_ends.extend(ends);
             }
         }
@@ -110,7 +115,7 @@ impl Notes {
 
     /// Only what indices and loops depend on counts, so a new seed or threshold changes nothing.
     pub fn findings(self, symbols: &Symbols) -> Findings {
-        let Self { mut findings, known, narrow, indices, short_loops_ends } = self;
+        let Self { mut findings, known, narrow, indices, short_loops_ends, .. } = self;
         let [indices, ends] = [indices, short_loops_ends].map(|roots| symbols.sources(roots));
         let narrow = narrow.into_iter().filter(|(_, symbol)| indices.contains(symbol));
         findings.narrow.extend(narrow.map(|(id, _)| id));

@@ -13,7 +13,7 @@ use super::interval::Interval;
 use super::tree::Tree;
 use super::walk::walk;
 use crate::c::jam;
-use crate::c::loops::unrolled_routines;
+use crate::c::loops::{MAX_UNROLLED_TRIPS, unrolled_routines};
 use crate::lock;
 
 /// Each variant is a kernel to compile. Only the first few pin values, so that a bound which keeps
@@ -108,7 +108,7 @@ impl History {
         if let Some((_, call)) = self.recent.iter().find(|(known, _)| *known == operands) {
             return call.clone();
         }
-        let (findings, result) = walk(&self.function, &operands);
+        let (findings, result) = walk(&self.function, &operands, MAX_UNROLLED_TRIPS);
         let unpinned = Findings { pinned: self.general.pinned.clone(), ..findings.clone() };
         let routines = |findings: &Findings| {
             let mut function = self.function.clone();

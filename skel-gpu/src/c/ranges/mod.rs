@@ -13,12 +13,13 @@ mod tree;
 mod walk;
 
 use skel_core::ir::Function;
-use skel_core::layout::{Layout, RANK};
+use skel_core::layout::{Dims, Layout, RANK};
 use skel_core::ty::Type;
 
 pub use findings::Findings;
 pub use history::Variant;
 
+use super::loops::{MAX_UNROLLED_TRIPS, most_unrolled_trips};
 use crate::Chain;
 use crate::chain::{Step, StepId};
 use history::Call;
@@ -31,7 +32,21 @@ const LEAST_OPERATIONS: usize = 1 << 22;
 impl Findings {
     /// What holds whatever `function` is called with.
     pub fn general(function: &Function) -> Self {
-        walk::walk(function, &[]).0
+        walk::walk(function, &[], MAX_UNROLLED_TRIPS).0
+    }
+
+    /// What holds if the last parameter of `function` is a window of this `span`.
+    pub fn of_window(function: &Function, span: Dims) -> Self {
+        let mut operands = vec![Tree::Opaque; function.params.len()];
+        if let Some((window, param)) = operands.last_mut().zip(function.params.last()) {
+            // Its fields are a pointer, strides, the items before its centre, and its span.
+            let ty = function.types[param.0];
+            *window = Tree::aggregate(ty, |field| match field {
+                3 => per_axis(ty.part(3).1, span.map(|len| Interval::exactly(len as i128))),
+                _ => Tree::Opaque,
+            });
+        }
+        walk::walk(function, &operands, most_unrolled_trips(Some(span))).0
     }
 }
 

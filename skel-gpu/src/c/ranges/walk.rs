@@ -14,14 +14,18 @@ use super::symbols::{Definition, Symbol, Symbols};
 use super::tree::Tree;
 
 /// What holds in `function`, and the ranges of its result, if its parameters lie in `operands`. Those
-/// that are left out may be anything.
-pub fn walk(function: &Function, operands: &[Tree<Interval>]) -> (Findings, Tree<Interval>) {
+/// that are left out may be anything. A loop of up to `short_trips` is short.
+pub fn walk(
+    function: &Function,
+    operands: &[Tree<Interval>],
+    short_trips: u64,
+) -> (Findings, Tree<Interval>) {
     let mut walk = Walk {
         function,
         symbols: Symbols::default(),
         values: vec![Tree::Opaque; function.types.len()],
         exits: FxHashMap::default(),
-        notes: Notes::default(),
+        notes: Notes::new(short_trips),
     };
     for (n, &param) in function.params.iter().enumerate() {
         let mut symbol = |range| walk.symbols.fresh(Definition::Unknown, range);
