@@ -77,7 +77,8 @@ pub(crate) fn unusable_gpus() -> impl Iterator<Item = Error> {
 fn search() -> Result<Found> {
     #[cfg(loader)]
     if !crate::loader::is_present() {
-        return Err(error!(Unavailable, "the OpenCL library, libOpenCL.so.1, was not found"));
+        let name = crate::loader::NAMES[0];
+        return Err(error!(Unavailable, "the OpenCL library, {name}, was not found"));
     }
     // SAFETY: `list` passes room for as many handles as it says.
     let platforms =

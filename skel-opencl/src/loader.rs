@@ -5,7 +5,7 @@ use std::sync::{LazyLock, OnceLock};
 use libloading::Library;
 use ocl_core::ffi::*;
 
-const NAMES: &[&str] =
+pub(crate) const NAMES: &[&str] =
     if cfg!(windows) { &["OpenCL.dll"] } else { &["libOpenCL.so.1", "libOpenCL.so"] };
 
 static LIBRARY: LazyLock<Option<Library>> = LazyLock::new(|| {

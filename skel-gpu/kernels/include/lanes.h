@@ -15,7 +15,9 @@ DEVICE u32 sum_lanes_upto(u32 count) {
 // The lanes whose `vote` is as true or false as this lane's, and any bits past the last lane. Every
 // lane must take part.
 DEVICE u32 lanes_alike(u32 vote) {
-#if IS_NVIDIA && WARP > 1
+#if WARP == 1
+    return 1;
+#elif IS_NVIDIA
     u32 lanes;
     // Written out, as compilers spend more instructions on it.
     asm volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, 0xffffffff; @!p not.b32 %0, %0; }"
