@@ -114,7 +114,7 @@ typedef struct { Item patches[LEVELS + 1][PATCH_LEN], planes[LEVELS][(NEWEST + 1
 
 // Has the first level take plane number `newest`, and each later one what the level before it made last time.
 DEVICE void walk_on(ENV_PARAMS, SHARED Shared* shared, const offset_t corner[4], offset_t first[4], offset_t newest,
-                    bool is_near_edge, Walk* walk) {
+                    bool is_near_edge, PRIVATE Walk* walk) {
     UNROLL for (int level = 0; level < LEVELS; ++level) publish_border(shared->borders + level, walk->patches[level]);
     sync_block();
     UNROLL for (int level = 0; level < LEVELS; ++level)

@@ -12,7 +12,8 @@ use crate::harness::{assert_fails, check_on, devices};
 /// The files under a cache's folder.
 fn entries(cache: &Path) -> Vec<PathBuf> {
     let list = |folder: &Path| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    list(cache).flat_map(|version| list(&version)).collect()
+    let is_map = |entry: &PathBuf| entry.file_name().unwrap().to_string_lossy().starts_with("map-");
+    list(cache).flat_map(|version| list(&version)).filter(is_map).collect()
 }
 
 #[test]

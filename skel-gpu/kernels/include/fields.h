@@ -22,7 +22,8 @@
 #define ZEROS_LAST 2
 
 #for_each_stage
-#define FIELD(value, k) ((Field*)((u8*)&(value) + OFFSET))[k]
+// An offset in bytes would crash Mesa's compiler.
+#define FIELD(value, k) ((Field*)&(value))[OFFSET / sizeof(Field) + (k)]
 #define SIGN_BIT (U64(1) << (8 * sizeof(Field) - 1))
 #define ALL_BITS (SIGN_BIT | (SIGN_BIT - 1))
 typedef union { Bits bits; Field field; } FieldBits;

@@ -19,6 +19,7 @@ typedef long long i64;
 #define DEVICE static __device__ __forceinline__
 #define GLOBAL
 #define SHARED
+#define PRIVATE
 #define DECLARE_SHARED __shared__
 #define RESTRICT __restrict__
 #define ALIGN(bytes) __align__(bytes)

@@ -30,7 +30,8 @@ KERNEL skel_main(KERNEL_POINTERS GLOBAL u64* fault_table,
     bool is_spoilt = has_spoilt_input(fault_table, u);
     if (is_spoilt && u->fault_slot && BLOCK == 0 && THREAD == 0 && !*fault->slot) *fault->slot = INHERITED;
     if (is_spoilt || IS_NEEDLESS) return;
-    run_block(ENV, &shared);
+    // Unless its address is hidden, Intel's runtime for the CPU may give all blocks the same memory.
+    run_block(ENV, &shared + (IS_GPU ? 0 : GRID_DEPTH - 1));
     if (CAN_FAULT) announce(fault);
     // Unless a block's threads meet before they reach the return above, PoCL sends them all the way that
     // the first one took after the last barrier.

@@ -18,6 +18,8 @@ typedef long i64;
 #define DEVICE static inline __attribute__((always_inline))
 #define GLOBAL __global
 #define SHARED __local
+// From OpenCL C 2 on, a plain pointer cannot be passed for an array parameter.
+#define PRIVATE __private
 #define DECLARE_SHARED __local
 #define RESTRICT restrict
 #define ALIGN(bytes) __attribute__((aligned(bytes)))
