@@ -27,7 +27,8 @@ impl Weight for u32 {
 
 #[skel::func]
 fn swapped_references(mut a: u32, mut b: u32) -> u32 {
-    let (mut p, mut q) = (&mut a, &mut b);
+    let mut p = &mut a;
+    let mut q = &mut b;
     std::mem::swap(&mut p, &mut q);
     *p += 1;
     a
