@@ -60,8 +60,8 @@ DEVICE Value fold_stretch(ENV_PARAMS, index_t begin, index_t end) {
 // Given the totals of a team's first `warps` warps in their first lanes, finds the team's in its first thread.
 DEVICE Value fold_warps(ENV_PARAMS, SHARED Shared* shared, Value total, u32 warps) {
     if (LANE == 0) shared->totals[THREAD / WARP] = total;
-    fold_totals(ENV, shared->totals + THREAD / TEAM * TEAM_WARPS, TEAM_WARPS, warps, THREAD % TEAM);
-    return THREAD % TEAM == 0 ? shared->totals[THREAD / WARP] : total;
+    Value whole = fold_totals(ENV, shared->totals + THREAD / TEAM * TEAM_WARPS, TEAM_WARPS, warps, THREAD % TEAM);
+    return THREAD % TEAM == 0 ? whole : total;
 }
 
 #if JOINS

@@ -178,6 +178,16 @@ fn an_absolute_value_in_disguise_wraps() {
     ]);
 }
 
+/// The compiler knows the operand here, and merges it with whatever hides the negation.
+#[test]
+fn the_absolute_value_of_a_constant_least_integer_wraps() {
+    agree!([0_i64, 5], |offset: i64| {
+        let mut least = 0_i32;
+        least = least.wrapping_sub(i32::MIN);
+        i64::from(least.wrapping_abs()) + 1 + offset
+    });
+}
+
 #[test]
 fn options_behave_as_in_std() {
     agree!(square(&[0_u8, 1, 200]), |(a, b)| {

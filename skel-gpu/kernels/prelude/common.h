@@ -36,7 +36,8 @@ typedef i32 offset_t;
 // NVIDIA's assembler takes an absolute value never to be negative, though that of the least integer
 // is. This hides a negation, so that the compiler finds no absolute value. If it finds one all the
 // same, the kernel is compiled again with all its integer arithmetic hidden.
-#define OPAQUE_ZERO (IS_NVIDIA ? GRID_DEPTH - 1 : 0)
+// It is no `- 1`, which NVIDIA's OpenCL would merge wrongly with the least integer.
+#define OPAQUE_ZERO (IS_NVIDIA ? GRID_DEPTH / 2 : 0)
 #ifdef HIDES_ARITHMETIC
 #define HIDDEN(x) ((x) | OPAQUE_ZERO)
 #else
