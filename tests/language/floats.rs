@@ -134,6 +134,9 @@ fn functions_take_constants_that_no_integer_holds() {
         one * f32::NAN.tanh() as f64,
         one * f64::INFINITY.round_ties_even(),
         one * 1e300_f64.round_ties_even(),
+        one * (f64::NEG_INFINITY % f64::NEG_INFINITY),
+        one * (3.0 % f64::INFINITY),
+        one * (3.0_f32 % 0.0) as f64,
     ]);
 }
 

@@ -52,6 +52,8 @@ typedef i32 offset_t;
 // PoCL's functions make an integer of their argument, even if it does not fit. Where its optimiser
 // knows such an argument, it drops the code that follows. Floats this large are whole already.
 #define ROUNDED(f, x) (IS_NVIDIA || fabs(x) < (sizeof(x) == 4 ? 0x1p23f : 0x1p52f) ? f(x) : (x))
+#define IS_FINITE(x) ((x) - (x) == 0)
+#define REMAINDER(a, b) (IS_NVIDIA || (IS_FINITE(a) && IS_FINITE(b) && b != 0) ? fmod(a, b) : IS_FINITE(a) && fabs(b) > 1 ? a : a * b / (a * b))
 #define UNLESS_NAN(f, x) (IS_NVIDIA || (x) == (x) ? f(x) : (x))
 
 // A thread's first fault. It goes on with dummy values, which lead nowhere outside an array, and

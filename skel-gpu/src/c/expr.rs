@@ -72,7 +72,7 @@ pub fn binary(op: Operator, prim: Prim, a: &str, b: &str) -> String {
     let symbol = symbol(op);
     let (ty, wide, mask) = (prim_name(prim), carrier(prim), 8 * prim.size() - 1);
     match (op, prim) {
-        (Rem, Prim::F32 | Prim::F64) => format!("fmod({a}, {b})"),
+        (Rem, Prim::F32 | Prim::F64) => format!("REMAINDER({a}, {b})"),
         // A compiler multiplies where the divisor is a power of two.
         (Div, Prim::F32 | Prim::F64) => unfused(prim, &format!("{a} / {b}")),
         (Add | Sub | Mul, Prim::Int { .. }) => {
