@@ -1,6 +1,6 @@
 //! Enums with fields, which a device holds in the host's own bytes.
 //!
-//! Rust does not say how it lays an enum out, so [`Encoding::probe`] finds out from a value of each variant.
+//! Rust does not say how it lays an enum out, so `Encoding::probe` finds out from a value of each variant.
 
 use std::any::TypeId;
 use std::hash::{Hash, Hasher};

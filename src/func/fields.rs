@@ -12,7 +12,7 @@ use skel_core::ty::Type;
 use skel_core::{Element, Result, for_each_tuple};
 
 use super::{Capture, Held, Part, Visit};
-use crate::{Complex, Scalar, View};
+use crate::{Array, Complex, Scalar, View};
 
 /// An element with fields.
 ///
@@ -33,7 +33,7 @@ pub trait Path {
     ) -> Result<(usize, &'static Type)>;
 }
 
-impl<T: Element> Path for Scalar<T> {
+impl<T: Element> Path for Array<T, 0> {
     type Root = T;
 
     fn walk(
@@ -65,7 +65,7 @@ fn mirror<P, T: Mirrored>(place: &P) -> &T::Mirror<P> {
 }
 
 #[doc(hidden)]
-impl<T: Element + Mirrored> Deref for Scalar<T> {
+impl<T: Element + Mirrored> Deref for Array<T, 0> {
     type Target = T::Mirror<Self>;
 
     fn deref(&self) -> &Self::Target {

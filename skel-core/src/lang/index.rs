@@ -36,7 +36,7 @@ impl<const IN_WINDOW: bool> Plain<IN_WINDOW> for usize {}
 impl Plain<true> for isize {}
 impl<I: Plain<IN_WINDOW>, const N: usize, const IN_WINDOW: bool> Plain<IN_WINDOW> for [I; N] {}
 
-/// What converts to a [`Plain`] index. One that is negative lands far out of range. The parameter keeps
+/// What converts to a `Plain` index. One that is negative lands far out of range. The parameter keeps
 /// the `impl`s apart.
 pub trait Position<I>: Copy {
     type Plain: Value;
@@ -91,7 +91,7 @@ impl<I> Wrapper for Sym<I> {
 macro_rules! conversions {
     ($($Trait:ident $method:ident $in_window:literal),*) => {
         $(
-            /// Leaves a [`Plain`] index alone. rustc tries this before [`Converted`], which borrows, and so a
+            /// Leaves a `Plain` index alone. rustc tries this before [`Converted`], which borrows, and so a
             /// literal is a `usize` as in plain Rust.
             pub trait $Trait: Sized {
                 #[inline(always)]
@@ -103,7 +103,7 @@ macro_rules! conversions {
             impl<W: Wrapper<Index: Plain<$in_window>>> $Trait for W {}
         )*
 
-        /// Makes any other [`Position`] plain.
+        /// Makes any other `Position` plain.
         pub trait Converted<I> {
             type Plain;
 
