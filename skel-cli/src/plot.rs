@@ -3,10 +3,10 @@
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use plotters::prelude::*;
 
-use crate::output::Output;
+use crate::output::{self, Output};
 
 pub const WIDTH: u32 = 900;
 const HEIGHT: u32 = 600;
@@ -80,5 +80,14 @@ mod tests {
             let error = Plot { title: "", x, y, points: &[], line_width: 1 }.svg().unwrap_err();
             assert!(error.to_string().contains("'height'"), "{error}");
         }
+    }
+}
+
+/// Checks the name that a plot is to have, if there is to be one.
+pub fn check_name(path: Option<&Path>) -> Result<()> {
+    let is_svg = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg"));
+    match path.filter(|path| !is_svg(path)) {
+        Some(path) => bail!("{}: a plot's name must end in .svg", output::failure(path)),
+        None => Ok(()),
     }
 }

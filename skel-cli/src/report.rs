@@ -50,7 +50,7 @@ pub fn usage(error: &clap::Error) -> ExitCode {
 
 /// A bar of `steps` steps. It shows only on a terminal, and clears itself when dropped.
 pub fn progress(task: &'static str, steps: usize) -> ProgressBar {
-    bar(task, steps as u64, "{spinner} {msg} {bar:30} {pos}/{len} {elapsed}")
+    bar(task, steps as u64, "{spinner} {msg} {bar:30} {pos}/{len} {elapsed}, about {eta} left")
 }
 
 /// Like [`progress`], through a stream of `bytes` bytes, or of unknown length.

@@ -54,7 +54,10 @@ impl Args {
     pub fn run(self, choice: Choice) -> Result<()> {
         let unwritable = || output::failure(&self.output);
         if let Filter::File(filter) = &self.filter {
-            output::check_results(Some(&self.output), None, [(&**filter, "the filter")])?;
+            output::check_results(
+                &[(Some(&self.output), "the result")],
+                [(&**filter, "the filter")],
+            )?;
         }
         let output = Output::check(&self.output)?;
         let format = Format::of(&self.output).with_context(unwritable)?;

@@ -3,25 +3,43 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use skel_fstat::{Sky, Template};
 
-use super::label::{self, Label, NAMES};
+use super::label::{self, Label, NAMES, SPIN};
+use super::sky::Angle;
 use crate::contents::Contents;
-use crate::table::{self, Caption, Options, Table};
+use crate::table::{self, Caption, Decimal, Options, Table};
 
 const REMEDY: &str = "name the columns with --columns, or give --heading no to go by position";
 
 /// Those of [`NAMES`] that a row has.
-pub type Values = [Option<f64>; NAMES.len()];
+pub type Cells = [Option<f64>; NAMES.len()];
 /// Each column that is read, from left to right, with its place in [`NAMES`].
 type Meanings = Vec<(usize, usize)>;
 
-/// What `values` lack is zero.
-pub fn template(values: Values, ref_time: f64) -> Result<Template> {
-    let [alpha, delta, spin @ ..] = values.map(Option::unwrap_or_default);
-    // The library takes any angle, but a user's beyond a turn or so is in degrees or hours.
-    ensure!(alpha.abs() < 7.0, "alpha is {alpha}, but in radians it lies between 0 and 2π");
-    Ok(Template::new(Sky { alpha, delta }, ref_time, &spin)?)
+enum Cell {
+    Number(f64),
+    /// As `16:19:55.09`, whose unit depends on the column.
+    Sexagesimal(String),
+}
+
+impl Cell {
+    fn parse(decimal: Decimal, text: &str) -> Result<Self> {
+        match text.contains(':') {
+            true if decimal == Decimal::Comma => Ok(Self::Sexagesimal(text.replace(',', "."))),
+            true => Ok(Self::Sexagesimal(text.into())),
+            false => table::finite(decimal, text).map(Self::Number),
+        }
+    }
+
+    /// As one of [`NAMES`].
+    fn as_value(&self, value: usize) -> Result<f64> {
+        match (self, NAMES[value]) {
+            (Self::Number(number), _) => Ok(*number),
+            (Self::Sexagesimal(text), "alpha") => Angle::RightAscension.radians(text),
+            (Self::Sexagesimal(text), "delta") => Angle::Declination.radians(text),
+            (Self::Sexagesimal(text), _) => bail!("'{text:.40}' is not a number"),
+        }
+    }
 }
 
 /// Hands `take` each row with its line. Any `names` stand in for the heading.
@@ -29,7 +47,7 @@ pub fn read(
     path: &Path,
     options: Options,
     names: &[String],
-    mut take: impl FnMut(usize, Values) -> Result<()>,
+    mut take: impl FnMut(usize, Cells) -> Result<()>,
 ) -> Result<()> {
     let Contents::Table(lines) = Contents::open(path)? else { bail!("it is not a text table") };
     let table = Table::parse(lines, options)?;
@@ -41,9 +59,12 @@ pub fn read(
         _ => by_names(&table, names).context("--columns")?,
     };
     let columns: Vec<_> = meanings.iter().map(|&(column, _)| column).collect();
-    table.read(&columns, table::finite, |line, cells| {
-        let mut values = Values::default();
-        meanings.iter().zip(cells).for_each(|(&(_, value), &cell)| values[value] = Some(cell));
+    table.read(&columns, Cell::parse, |line, cells| {
+        let mut values = Cells::default();
+        for (&(column, value), cell) in meanings.iter().zip(cells) {
+            let place = || format!("line {line}, column {}", column + 1);
+            values[value] = Some(cell.as_value(value).with_context(place)?);
+        }
         // So low a frequency is more likely a declination, or a column's number.
         if values[2].is_some_and(|hertz| hertz <= 2.0) {
             table.check_first_row().and_then(|()| table.check_first_column())?;
@@ -159,6 +180,6 @@ fn by_position(table: &Table) -> Result<Meanings> {
         );
     }
     let width = table.columns.len();
-    ensure!(width <= NAMES.len(), "it has {width} columns, and no heading to name them");
+    ensure!(width <= SPIN.end, "it has {width} columns, and no heading to name them");
     Ok(table.columns.iter().copied().zip(0..).collect())
 }

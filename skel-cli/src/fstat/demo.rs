@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 use skel::Backend;
-use skel_fstat::{Band, Grid, Noise, Pulsar, Simulation, Sky, Template};
+use skel_fstat::{Band, Grid, Noise, Pulsar, Search, Simulation, Sky, Template};
 
 use super::Problem;
 use super::bank::{self, Bank};
-use super::values::Steps;
+use super::label::SPIN;
+use super::steps::Steps;
 use crate::report;
 
 const DETECTORS: [&str; 2] = ["H1", "L1"];
@@ -21,9 +22,9 @@ const SIMULATED: Band = Band { low: 99.9, high: 100.15 };
 
 pub fn simulate(backend: &Backend) -> Result<Problem> {
     let template = Template::new(SKY, MIDDLE, &[100.031_25, -1e-9])?;
-    let h0 = 5e-25;
+    let (h0, cos_iota, psi, phi0) = (5e-25, 0.6, 0.3, 1.0);
     let mut simulation = Simulation::new(&DETECTORS, START, SFTS, SIMULATED);
-    simulation.pulsar = Some(Pulsar { template, h0, cos_iota: 0.6, psi: 0.3, phi0: 1.0 });
+    simulation.pulsar = Some(Pulsar { template, h0, cos_iota, psi, phi0 });
     let data = simulation.run(backend)?;
     report::note(format_args!(
         "simulated {SFTS} SFTs of {} s for each of {}, with noise of {:e}/sqrt(Hz)",
@@ -32,11 +33,14 @@ pub fn simulate(backend: &Backend) -> Result<Problem> {
         simulation.sqrt_sx,
     ));
     let (hertz, rest) = (template.spin[0], bank::describe(&template));
-    report::note(format_args!("injected h0 = {h0:e} at {hertz:.9} Hz, {rest}"));
+    report::note(format_args!(
+        "injected h0 = {h0:e}, cos(iota) = {cos_iota}, psi = {psi}, phi0 = {phi0} at {hertz:.9} Hz, {rest}"
+    ));
 
     let grid = Grid { step: 2.5e-6, bins: 20_000 };
     let f1dot = Steps::Range { from: -1.6e-9, step: 2e-10, len: 9 };
-    let bank = Bank::new(vec![(None, Template::new(SKY, MIDDLE, &[100.0])?)], [Some(f1dot), None])?;
-    let band = Band::covering(bank.iter(), grid, &data)?;
-    Ok(Problem { data, noise: Noise::default(), band, grid, bank })
+    let row = (None, bank::values(&Template::new(SKY, MIDDLE, &[100.0])?));
+    let bank = Bank::new(vec![row], [(SPIN.start + 1, f1dot)], None, MIDDLE)?;
+    let band = bank.band(grid, &data)?;
+    Ok(Problem { data, noise: Noise::default(), band, grid, sinc_terms: Search::SINC_TERMS, bank })
 }

@@ -1,33 +1,41 @@
 //! `skel fstat`: searches detector data for continuous gravitational waves.
 
 mod bank;
+mod checkpoint;
 mod columns;
 mod demo;
 mod input;
 mod label;
 mod outcome;
 mod plot;
+mod record;
 mod rows;
 mod search;
+mod sky;
+mod steps;
 mod team;
+mod templates;
 mod values;
 
-use std::path::PathBuf;
-use std::time::Instant;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use skel::{Backend, Choice};
 use skel_fstat::{Band, Grid, Noise, Observation};
 
 use self::bank::Bank;
-use self::input::{Files, Templates};
+use self::input::Files;
 use self::outcome::Outcome;
-use self::search::{Runner, SINGULAR};
+use self::search::{Runner, SINGULAR, Selection};
 use self::team::Team;
+use self::templates::Templates;
 use crate::{output, report, table};
 
 /// The length of a search's top list, unless one is given.
 const TOP: usize = 10;
+/// The share of 2F that may be lost to an orbit's curve within an SFT without a warning.
+const MISMATCH: f64 = 0.05;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,6 +47,10 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = values::count)]
     top: Option<usize>,
 
+    /// Write only candidates with at least this 2F: all of them, unless --top is given
+    #[arg(long, value_name = "2F", value_parser = values::not_negative, allow_hyphen_values = true)]
+    threshold: Option<f64>,
+
     /// Add a column of 2F for each detector
     #[arg(long)]
     per_detector: bool,
@@ -46,6 +58,14 @@ pub struct Args {
     /// Also draw 2F against frequency, for the loudest template, as SVG
     #[arg(long, value_name = "OUT.svg")]
     plot: Option<PathBuf>,
+
+    /// Also write the command, the reference time, the grid and the loudest candidate, as JSON
+    #[arg(long, value_name = "OUT.json")]
+    record: Option<PathBuf>,
+
+    /// Keep a search's progress in this file, and go on from there if it is run again
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
 
     /// Simulate a pulsar in noise and search for it, with no input files
     #[arg(long, conflicts_with_all = ["Files", "Templates"])]
@@ -71,7 +91,26 @@ struct Problem {
     noise: Noise,
     band: Band,
     grid: Grid,
+    sinc_terms: usize,
     bank: Bank,
+}
+
+impl Problem {
+    fn warn_of_long_sfts(&self) {
+        let duration = self.data.sfts[0].duration();
+        let templates = self.bank.corners().map(|number| self.bank.get(number));
+        let mismatches =
+            templates.filter_map(|it| Some(it.orbit?.mismatch(self.band.high, duration)));
+        let worst = mismatches.fold(0.0, f64::max);
+        if worst > MISMATCH {
+            report::warn(format_args!(
+                "SFTs of {duration} s are too long for this orbit, so a signal loses over {:.0}% of \
+                 its 2F; use SFTs of at most {:.0} s",
+                100.0 * MISMATCH,
+                (duration * (MISMATCH / worst).powf(0.25)).floor()
+            ));
+        }
+    }
 }
 
 impl Args {
@@ -85,50 +124,92 @@ impl Args {
         anyhow::bail!("this skel was built without MPI; install it with `--features mpi`")
     }
 
-    fn problem(&self, backend: &Backend) -> Result<Problem> {
+    fn problem(&self, checkpoint: Option<&Path>, backend: &Backend) -> Result<Problem> {
         let input = self.files.as_ref().zip(self.templates.as_ref());
         let paths = input.iter().flat_map(|(files, templates)| input::paths(files, templates));
-        output::check_results(self.output.as_deref(), self.plot.as_deref(), paths)?;
+        let results = [
+            (self.output.as_deref(), "the table"),
+            (self.plot.as_deref(), "the plot"),
+            (self.record.as_deref(), "the record"),
+            (checkpoint, "the checkpoint"),
+        ];
+        crate::plot::check_name(self.plot.as_deref())?;
+        output::check_results(&results, paths)?;
         match input {
             Some((files, templates)) => input::read(files, templates, self.table),
             None => demo::simulate(backend),
         }
     }
 
+    /// Which bins to list, unless it is all those of one template.
+    fn selection(&self, bank: &Bank) -> Result<Option<Selection>> {
+        let threshold = self.threshold.map(|it| it as f32);
+        let top = self.top.or((bank.is_search() && threshold.is_none()).then_some(TOP));
+        let is_list = top.is_some() || threshold.is_some();
+        ensure!(
+            is_list || self.checkpoint.is_none(),
+            "--checkpoint is for a search, and this is one template"
+        );
+        Ok(is_list.then_some(Selection { top, threshold }))
+    }
+
     fn run_in(self, team: &impl Team) -> Result<()> {
         let backend = team.backend();
-        let problem = team.agree(self.problem(backend))?;
+        let checkpoint = self.checkpoint.as_deref().map(|path| team.own(path));
+        let problem = team.agree(self.problem(checkpoint.as_deref(), backend))?;
+        let selection = team.agree(self.selection(&problem.bank))?;
 
         let start = Instant::now();
         let mut runner = team.agree(Runner::new(&problem, self.per_detector, backend))?;
         let share = team.share(problem.bank.len());
-        let (outcome, timing) = match self.top.or(problem.bank.is_search().then_some(TOP)) {
-            Some(len) => {
-                let (own, timing) = team.agree(runner.top(len, share))?;
-                let top = team.merge(own, len)?;
-                ensure!(!top.as_ref().is_some_and(Vec::is_empty), "for every template, {SINGULAR}");
-                runner.report_singular();
+        if share.contains(&0) {
+            problem.warn_of_long_sfts();
+        }
+        let outcome = match selection {
+            Some(selection) => {
+                let own =
+                    team.agree(runner.search(selection, share.clone(), checkpoint.as_deref()))?;
+                let top = team.merge(own.top.into_sorted(), selection)?;
+                let is_empty = top.as_ref().is_some_and(Vec::is_empty);
+                ensure!(!is_empty || own.singular < share.len(), "for every template, {SINGULAR}");
+                if own.singular > 0 {
+                    let templates = report::count(own.singular, "template");
+                    report::warn(format_args!("left out {templates} for which {SINGULAR}"));
+                }
                 let Some(top) = top else { return Ok(()) };
-                (Outcome::Top(runner.describe(&top)?), timing)
+                Outcome::Top(runner.describe(&top)?)
             }
             None if share.is_empty() => return Ok(()),
-            None => (Outcome::Spectrum(runner.spectrum(0)?), runner.timing()),
+            None => Outcome::Spectrum(runner.spectrum(0)?),
         };
-        let took = start.elapsed();
+        self.conclude(&problem, &mut runner, &outcome, (start.elapsed(), backend))
+    }
 
+    /// Writes the results, and says what was done.
+    fn conclude(
+        &self,
+        problem: &Problem,
+        runner: &mut Runner,
+        outcome: &Outcome,
+        (took, backend): (Duration, &Backend),
+    ) -> Result<()> {
+        let timing = runner.timing();
         if let Some(path) = &self.output {
-            let layout = rows::Layout::new(&problem, runner.detectors());
-            match &outcome {
+            let layout = rows::Layout::new(problem, runner.detectors());
+            match outcome {
                 Outcome::Spectrum(spectrum) => layout.write_spectrum(path, spectrum)?,
                 Outcome::Top(top) => layout.write_top(path, top)?,
             }
         }
-        match (&self.plot, &outcome) {
-            (None, _) => {}
-            (Some(path), Outcome::Spectrum(spectrum)) => plot::save(path, spectrum)?,
-            (Some(path), Outcome::Top(top)) => {
-                plot::save(path, &runner.spectrum(top[0].candidate.template)?)?;
-            }
+        match (&self.plot, outcome, outcome.peak()) {
+            (None, ..) => {}
+            (Some(path), Outcome::Spectrum(spectrum), _) => plot::save(path, spectrum)?,
+            (Some(path), _, Some(peak)) => plot::save(path, &runner.spectrum(peak.template)?)?,
+            (Some(_), _, None) => report::warn("there is no candidate to plot"),
+        }
+        let loudest = outcome.peak().map(|peak| runner.estimate(peak)).transpose()?;
+        if let Some(path) = &self.record {
+            record::write(path, problem, loudest.as_ref(), backend)?;
         }
 
         let (templates, bins) = (problem.bank.len(), problem.grid.bins);
@@ -140,7 +221,10 @@ impl Args {
         ));
         report::note(search::stages(&timing, templates));
         outcome.report_singular(runner.detectors());
-        outcome.report_peak();
+        match loudest {
+            Some(loudest) => loudest.report(),
+            None => report::note("no bin reaches the threshold"),
+        }
         if let Some(path) = &self.output {
             let rows = report::count(outcome.rows(), "row");
             report::note(format_args!("wrote {} ({rows})", output::name(path, "output")));

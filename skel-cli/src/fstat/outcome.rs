@@ -1,6 +1,6 @@
 //! What a run finds.
 
-use skel_fstat::{Candidate, Template};
+use skel_fstat::{Candidate, Pulsar, Template};
 
 use super::bank;
 use super::search::SINGULAR;
@@ -8,7 +8,7 @@ use crate::report;
 
 pub enum Outcome {
     Spectrum(Spectrum),
-    /// Loudest first, and at least one.
+    /// Loudest first.
     Top(Vec<Found>),
 }
 
@@ -35,19 +35,35 @@ impl Outcome {
         }
     }
 
-    pub fn report_peak(&self) {
-        let (template, hertz, (bin, two_f)) = match self {
-            Self::Spectrum(all) => {
-                let peak @ (bin, _) = all.peak();
-                (&all.template, all.frequency(bin), peak)
+    /// The loudest bin, unless none reached a threshold.
+    pub fn peak(&self) -> Option<Candidate> {
+        match self {
+            Self::Spectrum(spectrum) => {
+                let (bin, two_f) = spectrum.peak();
+                Some(Candidate::new(0, bin, two_f))
             }
-            Self::Top(top) => {
-                let Found { candidate, template, .. } = &top[0];
-                (template, template.spin[0], (candidate.bin, candidate.two_f))
-            }
-        };
-        let rest = bank::describe(template);
+            Self::Top(top) => top.first().map(|it| it.candidate),
+        }
+    }
+}
+
+/// The loudest bin, and the source that would best explain it.
+pub struct Loudest {
+    pub bin: usize,
+    pub two_f: f32,
+    pub pulsar: Pulsar,
+}
+
+impl Loudest {
+    pub fn report(&self) {
+        let Self { bin, two_f, pulsar: Pulsar { template, h0, cos_iota, psi, phi0 } } = self;
+        let (hertz, rest) = (template.spin[0], bank::describe(template));
         report::note(format_args!("found 2F = {two_f:.2} at {hertz:.9} Hz (bin {bin}), {rest}"));
+        report::note(format_args!(
+            "it is most likely h0 = {h0:.3e}, cos(iota) = {cos_iota:.3}, psi = {psi:.3}, \
+             phi0 = {phi0:.3}, at the reference time {}",
+            template.ref_time
+        ));
     }
 }
 
@@ -74,8 +90,6 @@ impl Spectrum {
 /// A row of the top list.
 pub struct Found {
     pub candidate: Candidate,
-    /// With the frequency of its bin.
-    pub template: Template,
     /// The network's, then each chosen detector's.
     pub two_f: Vec<f32>,
 }

@@ -1,21 +1,48 @@
 //! Runs the templates.
 
 use std::ops::Range;
+use std::path::Path;
 
-use anyhow::{Context, Result, anyhow};
-use indicatif::ProgressBar;
+use anyhow::{Context, Result, anyhow, ensure};
 use skel::Backend;
 use skel_fstat::{Candidate, Search, Timing, TopList};
 
 use super::Problem;
 use super::bank::{self, Bank};
-use super::outcome::{Found, Spectrum};
+use super::checkpoint::Checkpoint;
+use super::outcome::{Found, Loudest, Spectrum};
 use crate::report;
 
-/// Timing the stages stalls a device between them, so a search times only so many templates.
+/// Timing the stages stalls a device between them, so a search times only the batches that start among
+/// so many templates.
 const TIMED: usize = 100;
+/// More above a threshold are noise, and would only exhaust memory.
+const MOST_CANDIDATES: usize = 10_000_000;
 
 pub const SINGULAR: &str = "the antenna matrix is singular, as the SFTs are too few or too alike";
+
+/// Which bins a search lists.
+#[derive(Clone, Copy)]
+pub struct Selection {
+    pub top: Option<usize>,
+    pub threshold: Option<f32>,
+}
+
+impl Selection {
+    pub fn list(self, backend: &Backend) -> TopList {
+        let all = TopList::new(self.top.unwrap_or(usize::MAX), backend);
+        all.at_least(self.threshold.unwrap_or(f32::NEG_INFINITY))
+    }
+}
+
+/// How far a search has come.
+pub struct Progress {
+    /// The number of the next template.
+    pub next: usize,
+    /// How many before it have no 2F.
+    pub singular: usize,
+    pub top: TopList,
+}
 
 pub struct Runner<'a> {
     problem: &'a Problem,
@@ -23,22 +50,24 @@ pub struct Runner<'a> {
     search: Search,
     /// Those whose own 2F is wanted.
     detectors: Vec<String>,
-    /// How many templates of a search have no 2F.
-    singular: usize,
+    /// The time of the stages, for as long as they were timed.
+    timing: Option<Timing>,
 }
 
 impl<'a> Runner<'a> {
-    /// Prepares the data, and checks every template.
+    /// Prepares the data, and checks that every template fits the band.
     pub fn new(problem: &'a Problem, per_detector: bool, backend: &'a Backend) -> Result<Self> {
-        let Problem { data, noise, band, grid, bank } = problem;
+        let Problem { data, noise, band, grid, sinc_terms, bank } = problem;
         let _spinner = report::reading("preparing the data", None);
-        let mut search = Search::new(data, *band, *grid, noise, backend)?;
-        for (number, template) in bank.iter().enumerate() {
-            search.check(&template).with_context(|| failure(bank, number))?;
+        let mut search = Search::with_sinc_terms(data, *band, *grid, noise, *sinc_terms, backend)?;
+        if !band.contains(bank.band(*grid, data)?) {
+            for number in bank.edges() {
+                search.check(&bank.get(number)).with_context(|| failure(bank, number))?;
+            }
         }
         search.time_stages(true);
         let detectors = search.detectors().filter(|_| per_detector).map(String::from).collect();
-        Ok(Self { problem, backend, search, detectors, singular: 0 })
+        Ok(Self { problem, backend, search, detectors, timing: None })
     }
 
     pub fn detectors(&self) -> &[String] {
@@ -46,43 +75,63 @@ impl<'a> Runner<'a> {
     }
 
     pub fn timing(&self) -> Timing {
-        self.search.timing()
+        self.timing.unwrap_or(self.search.timing())
     }
 
-    /// The `len` loudest bins of the templates with these `numbers`, and the time that the first took.
-    pub fn top(&mut self, len: usize, numbers: Range<usize>) -> Result<(Vec<Candidate>, Timing)> {
-        let Problem { bank, grid, .. } = self.problem;
-        let mut top = TopList::new(len.min(bank.len().saturating_mul(grid.bins)), self.backend);
-        let bar = report::progress("searching", numbers.len());
-        let timed = numbers.end.min(numbers.start + TIMED);
-        self.offer(numbers.start..timed, &mut top, &bar)?;
-        let timing = self.timing();
-        self.search.time_stages(false);
-        self.offer(timed..numbers.end, &mut top, &bar)?;
-        Ok((top.into_sorted(), timing))
-    }
-
-    /// Computes the templates with these `numbers`, and offers their bins to `top`.
-    fn offer(&mut self, numbers: Range<usize>, top: &mut TopList, bar: &ProgressBar) -> Result<()> {
-        let bank = &self.problem.bank;
-        for number in numbers {
-            let statistic = self.search.compute(&bank.get(number));
-            let statistic = statistic.with_context(|| failure(bank, number))?;
-            if statistic.antenna().is_singular() {
-                self.singular += 1;
-            } else {
-                top.offer(number, statistic.two_f())?;
-            }
-            bar.inc(1);
+    /// Searches the templates with the numbers in `share`, from where any `checkpoint` left off.
+    pub fn search(
+        &mut self,
+        selection: Selection,
+        share: Range<usize>,
+        checkpoint: Option<&Path>,
+    ) -> Result<Progress> {
+        let mut progress =
+            Progress { next: share.start, singular: 0, top: selection.list(self.backend) };
+        let open = |path| Checkpoint::new(path, self.problem, selection, share.clone());
+        let mut checkpoint = checkpoint.map(open).transpose()?;
+        checkpoint.iter().try_for_each(|it| it.resume(&mut progress))?;
+        let resumed = progress.next;
+        if resumed > share.start {
+            let done = report::count(resumed - share.start, "template");
+            report::note(format_args!("resumed after {done} of {}", share.len()));
         }
+
+        let bar = report::progress("searching", share.end - resumed);
+        while progress.next < share.end {
+            let numbers = progress.next..share.end.min(progress.next + self.search.batch_len());
+            self.offer(numbers.clone(), &mut progress)?;
+            ensure!(
+                selection.top.is_some() || progress.top.len() <= MOST_CANDIDATES,
+                "over {MOST_CANDIDATES} bins reach the threshold; raise it, or give --top"
+            );
+            checkpoint.iter_mut().try_for_each(|it| it.keep(&progress))?;
+            if numbers.start < resumed + TIMED {
+                self.timing = Some(self.search.timing());
+            }
+            self.search.time_stages(numbers.end < resumed + TIMED);
+            bar.inc(numbers.len() as u64);
+        }
+        Ok(progress)
+    }
+
+    /// Computes the templates with these `numbers`, and offers their bins to the list.
+    fn offer(&mut self, numbers: Range<usize>, progress: &mut Progress) -> Result<()> {
+        let templates: Vec<_> =
+            numbers.clone().map(|number| self.problem.bank.get(number)).collect();
+        let batch = self.search.compute_batch(&templates);
+        let batch = batch.with_context(|| failure(&self.problem.bank, numbers.start))?;
+        progress.top.offer_batch(numbers.start, batch.two_f)?;
+        progress.singular += batch.singular;
+        progress.next = numbers.end;
         Ok(())
     }
 
-    pub fn report_singular(&self) {
-        if self.singular > 0 {
-            let templates = report::count(self.singular, "template");
-            report::warn(format_args!("left out {templates} for which {SINGULAR}"));
-        }
+    pub fn estimate(
+        &mut self,
+        Candidate { template, bin, two_f, .. }: Candidate,
+    ) -> Result<Loudest> {
+        let pulsar = self.search.compute(&self.problem.bank.get(template))?.estimate(bin)?;
+        Ok(Loudest { bin, two_f, pulsar })
     }
 
     pub fn spectrum(&mut self, number: usize) -> Result<Spectrum> {
@@ -101,19 +150,14 @@ impl<'a> Runner<'a> {
 
     /// The rows for `top`. Detectors' own values are computed only now, for these few templates.
     pub fn describe(&mut self, top: &[Candidate]) -> Result<Vec<Found>> {
-        let Problem { bank, grid, .. } = self.problem;
-        let found = |&candidate: &Candidate| {
-            let mut template = bank.get(candidate.template);
-            template.spin[0] += candidate.bin as f64 * grid.step;
-            Found { candidate, template, two_f: vec![candidate.two_f] }
-        };
+        let found = |&candidate: &Candidate| Found { candidate, two_f: vec![candidate.two_f] };
         let mut rows: Vec<_> = top.iter().map(found).collect();
         if !self.detectors.is_empty() {
             let mut sorted: Vec<_> = rows.iter_mut().collect();
             sorted.sort_by_key(|row| row.candidate.template);
             for alike in sorted.chunk_by_mut(|a, b| a.candidate.template == b.candidate.template) {
                 let spectrum = self.spectrum(alike[0].candidate.template)?;
-                for Found { candidate, two_f, .. } in alike {
+                for Found { candidate, two_f } in alike {
                     two_f.extend(spectrum.two_f[1..].iter().map(|own| own[candidate.bin]));
                 }
             }

@@ -1,10 +1,13 @@
 //! The processes that share a search: this one alone, or with `--mpi` all that `mpirun` started.
 
 use std::ops::Range;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use skel::Backend;
 use skel_fstat::Candidate;
+
+use super::search::Selection;
 
 pub trait Team {
     fn backend(&self) -> &Backend;
@@ -14,13 +17,18 @@ pub trait Team {
         0..templates
     }
 
+    /// This process's own file, for a name that all were given.
+    fn own(&self, path: &Path) -> PathBuf {
+        path.into()
+    }
+
     /// `outcome`, unless another process has failed.
     fn agree<T>(&self, outcome: Result<T>) -> Result<T> {
         outcome
     }
 
-    /// The top list of everyone's, of so many candidates, for the first process alone.
-    fn merge(&self, own: Vec<Candidate>, _len: usize) -> Result<Option<Vec<Candidate>>> {
+    /// The top list of everyone's, for the first process alone.
+    fn merge(&self, own: Vec<Candidate>, _: Selection) -> Result<Option<Vec<Candidate>>> {
         Ok(Some(own))
     }
 }
@@ -43,14 +51,20 @@ impl Team for skel_mpi::Cluster {
         start(self.rank())..start(self.rank() + 1)
     }
 
+    fn own(&self, path: &Path) -> PathBuf {
+        let mut name = path.as_os_str().to_owned();
+        name.push(format!(".{}", self.rank()));
+        name.into()
+    }
+
     fn agree<T>(&self, outcome: Result<T>) -> Result<T> {
         self.agree(outcome)
     }
 
-    fn merge(&self, own: Vec<Candidate>, len: usize) -> Result<Option<Vec<Candidate>>> {
+    fn merge(&self, own: Vec<Candidate>, selection: Selection) -> Result<Option<Vec<Candidate>>> {
         let all = skel_mpi::Vector::from_local(own.into(), self)?.gather(0, self)?;
         let Some(all) = all else { return Ok(None) };
-        let mut top = skel_fstat::TopList::new(len, self.backend());
+        let mut top = selection.list(self.backend());
         top.extend(all.into_vec()?);
         Ok(Some(top.into_sorted()))
     }

@@ -2,36 +2,33 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use same_file::Handle;
 
 use super::{Output, Target, failure, is_dash};
 
-/// Checks that a result and its plot can be written, and would replace neither each other nor one
-/// of `inputs`, which come with their roles. A dash stands for standard output or input.
+/// Checks that any `results` can be written, and would replace neither each other nor one of `inputs`.
+/// Both come with their roles. A dash stands for standard output or input.
 pub fn check_results<'a>(
-    result: Option<&Path>,
-    plot: Option<&Path>,
+    results: &[(Option<&Path>, &str)],
     inputs: impl IntoIterator<Item = (&'a Path, &'a str)>,
 ) -> Result<()> {
-    if let Some(plot) = plot {
-        let is_svg = plot.extension().is_some_and(|found| found.eq_ignore_ascii_case("svg"));
-        ensure!(is_svg, "{}: a plot's name must end in .svg", failure(plot));
-    }
-    let mut written = Vec::new();
-    for path in result.into_iter().chain(plot) {
+    let mut written: Vec<(&Path, &str, Place)> = Vec::new();
+    for &(path, role) in results {
+        let Some(path) = path else { continue };
         let place = match (existing(path, Handle::stdout), Output::check(path)?.target) {
             (Some(file), _) => Place::Existing(file),
             (None, Target::File(path)) => Place::New(path),
             (None, _) => continue,
         };
-        let is_taken = written.iter().any(|(_, other)| *other == place);
-        ensure!(!is_taken, "{}: it is also the table", failure(path));
-        written.push((path, place));
+        if let Some((_, role, _)) = written.iter().find(|(.., other)| *other == place) {
+            bail!("{}: it is also {role}", failure(path));
+        }
+        written.push((path, role, place));
     }
     for (input, role) in inputs {
         let Some(input) = existing(input, Handle::stdin).map(Place::Existing) else { continue };
-        if let Some((path, _)) = written.iter().find(|(_, place)| *place == input) {
+        if let Some((path, ..)) = written.iter().find(|(.., place)| *place == input) {
             bail!("{}: it is also {role}", failure(path));
         }
     }

@@ -1,5 +1,6 @@
 //! `skel remas`: follows a performance through its score.
 
+mod losses;
 mod plot;
 mod rows;
 mod timing;
@@ -12,14 +13,18 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressDrawTarget};
 use skel::{Backend, Choice, Float};
-use skel_remas::{FRAME, Follower, HOP, SAMPLE_RATE, Score};
+use skel_remas::{FRAME, Follower, HOP, Options, SAMPLE_RATE, Score, Training};
 
+use self::losses::Losses;
 use self::plot::Curve;
 use self::rows::Rows;
 use self::timing::Timing;
 use crate::audio::{Audio, Layout};
 use crate::output::{self, is_dash, name};
 use crate::report;
+
+/// With fewer of its chords learnt, a score would draw the follower to those that are.
+const LEAST_COVERAGE: f64 = 50.0;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -40,6 +45,22 @@ pub struct Args {
     #[arg(long, value_name = "B", default_value_t = 1.5, allow_negative_numbers = true)]
     beta: f64,
 
+    /// Which paths through the score to consider
+    #[arg(long, value_enum, default_value_t = Mode::Recover)]
+    mode: Mode,
+
+    /// The player's A [default: estimated, from 392 to 466; with --mode paper, 440]
+    #[arg(long, value_name = "HZ", allow_negative_numbers = true)]
+    tuning: Option<f64>,
+
+    /// First learn how the instrument sounds, from this recording of the same piece
+    #[arg(long, value_name = "AUDIO")]
+    train: Option<PathBuf>,
+
+    /// Add a column that says how well the sound fits the score, from 0 to 1
+    #[arg(long)]
+    confidence: bool,
+
     /// Also draw the alignment, as SVG
     #[arg(long, value_name = "OUT.svg")]
     plot: Option<PathBuf>,
@@ -57,42 +78,102 @@ pub struct Args {
     channels: Option<u16>,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Mode {
+    /// Follow pauses, repeats and cuts, from any start, and subtract steady noise
+    Recover,
+    /// ReMAS as it was published: from the first chord, and only forward
+    Paper,
+}
+
+/// What is left to report once the rows are written.
+struct Followed {
+    curve: Curve,
+    timing: Timing,
+    losses: Losses,
+    tuning: f64,
+}
+
 impl Args {
     pub fn run(self, choice: Choice) -> Result<()> {
         let backend = &if self.f64 { choice.computing::<f64>() } else { choice }.open()?;
         let inputs = [(&*self.score, "the score"), (&*self.audio, "the audio")];
-        output::check_results(Some(&self.output), self.plot.as_deref(), inputs)?;
+        let training = self.train.as_deref().map(|path| (path, "the recording to train on"));
+        let inputs = inputs.into_iter().chain(training);
+        let results = [(Some(&*self.output), "the table"), (self.plot.as_deref(), "the plot")];
+        crate::plot::check_name(self.plot.as_deref())?;
+        output::check_results(&results, inputs)?;
         let score = read_score(&self.score)
             .with_context(|| format!("cannot read {}", self.score.display()))?;
 
-        let (curve, timing) = if self.f64 {
-            self.follow::<f64>(&score, backend)?
+        let followed = if self.f64 {
+            self.follow::<f64>(score, backend)?
         } else {
-            self.follow::<f32>(&score, backend)?
+            self.follow::<f32>(score, backend)?
         };
 
         if let Some(plot) = &self.plot {
             // Whole paths would run off the picture.
             let short = |path: &Path| name(path.file_name().map_or(path, Path::new), "input");
             let title = format!("{} against {}", short(&self.audio), short(&self.score));
-            curve.plot(&title).save(plot)?;
+            followed.curve.plot(&title).save(plot)?;
         }
-        self.report(curve.seen(), &timing, backend);
+        self.report(&followed, backend);
         Ok(())
     }
 
+    fn options(&self) -> Options {
+        let mut options = Options::default();
+        options.beta = self.beta;
+        options.tuning = self.tuning;
+        options.mode = match self.mode {
+            Mode::Recover => skel_remas::Mode::Recover,
+            Mode::Paper => skel_remas::Mode::Paper,
+        };
+        options
+    }
+
+    /// `score`, with the templates that the recording at `path` teaches.
+    fn train<T: Float>(&self, score: &Score, path: &Path, backend: &Backend) -> Result<Score> {
+        ensure!(!is_dash(path), "--train takes an audio file, not samples on standard input");
+        let failure = || format!("cannot train on {}", path.display());
+        let mut training =
+            Training::<T>::new(score, self.options(), backend).with_context(failure)?;
+        let (mut audio, bar) = open_file(path, "training")?;
+        while let Some(samples) = audio.take(HOP)? {
+            training.push(&samples).with_context(failure)?;
+        }
+        bar.finish_and_clear();
+        audio.warning().inspect(|warning| report::warn(warning));
+        let percent = (100.0 * training.coverage()).floor();
+        ensure!(
+            percent >= LEAST_COVERAGE,
+            "{}: it was followed through the chords of {percent}% of {}, and {LEAST_COVERAGE}% \
+             are needed",
+            failure(),
+            self.score.display()
+        );
+        report::note(format_args!("learnt the chords of {percent}% of the score"));
+        training.finish().with_context(failure)
+    }
+
     /// Feeds the follower one hop at a time, as a microphone would, and writes the rows.
-    fn follow<T: Float>(&self, score: &Score, backend: &Backend) -> Result<(Curve, Timing)> {
+    fn follow<T: Float>(&self, mut score: Score, backend: &Backend) -> Result<Followed> {
+        if let Some(path) = &self.train {
+            score = self.train::<T>(&score, path, backend)?;
+        }
         let failure = || format!("cannot follow {}", self.audio_name());
-        let mut follower = Follower::<T>::new(score, self.beta, backend).with_context(failure)?;
+        let mut follower =
+            Follower::<T>::with_options(&score, self.options(), backend).with_context(failure)?;
         let (mut audio, bar) = self.open_audio()?;
         // A live performance cannot be read again, and Ctrl-C is the usual end of one.
-        let mut rows = Rows::open(&self.output, is_dash(&self.audio))?;
+        let mut rows = Rows::open(&self.output, is_dash(&self.audio), self.confidence)?;
         if is_dash(&self.output) && io::stdout().is_terminal() {
             bar.set_draw_target(ProgressDrawTarget::hidden());
         }
 
         let mut curve = Curve::default();
+        let mut losses = Losses::default();
         let mut timing = Timing::new(Duration::from_secs(HOP as u64) / SAMPLE_RATE);
         let mut wanted = FRAME;
         while let Some(samples) = audio.take(wanted)? {
@@ -102,6 +183,9 @@ impl Args {
             for position in found {
                 rows.push(&position)?;
                 curve.push(position.audio_seconds, position.score_seconds);
+                if let Some(news) = losses.watch(&position) {
+                    bar.suspend(|| report::note(news));
+                }
                 bar.set_message(format!("at {:.1} s of the score", position.score_seconds));
             }
             wanted = HOP;
@@ -109,7 +193,7 @@ impl Args {
         bar.finish_and_clear();
         rows.finish()?;
         audio.warning().inspect(|warning| report::warn(warning));
-        Ok((curve, timing))
+        Ok(Followed { curve, timing, losses, tuning: follower.tuning() })
     }
 
     fn open_audio(&self) -> Result<(Audio, ProgressBar)> {
@@ -126,14 +210,11 @@ impl Args {
             self.rate.is_none() && self.channels.is_none(),
             "--rate and --channels describe standard input; {name} gives its own"
         );
-        let file = File::open(&self.audio).with_context(|| format!("cannot read {name}"))?;
-        let found = file.metadata()?;
-        ensure!(!found.is_dir(), "cannot read {name}: it is a folder");
-        let bar = report::reading(WAITING, found.is_file().then_some(found.len()));
-        Ok((Audio::decode(&name, bar.wrap_read(file), SAMPLE_RATE)?, bar))
+        open_file(&self.audio, WAITING)
     }
 
-    fn report(&self, rows: u64, timing: &Timing, backend: &Backend) {
+    fn report(&self, Followed { curve, timing, losses, tuning }: &Followed, backend: &Backend) {
+        let rows = curve.seen();
         let audio = self.audio_name();
         if timing.frames() == 0 {
             report::warn(format_args!("{audio} is shorter than one frame, so there are no rows"));
@@ -144,7 +225,14 @@ impl Args {
                 "the gate never opened: nothing in {audio} sounds like the first notes of {}",
                 self.score.display()
             ));
+        } else if self.mode == Mode::Recover && self.tuning.is_none() {
+            // A rate that is a little wrong sounds like another tuning, and stretches every time.
+            let is_odd = is_dash(&self.audio) && (tuning - 440.0).abs() > 10.0;
+            let doubt = if is_odd { ", unless --rate is wrong" } else { "" };
+            report::note(format_args!("the player's A is about {tuning:.0} Hz{doubt}"));
         }
+        let layout = if is_dash(&self.audio) { ", --rate, --channels" } else { "" };
+        losses.report(&format!("the score{layout} and --tuning"));
         report::note(format_args!("wrote {} ({rows} rows)", name(&self.output, "output")));
         report::note(format_args!("time for a frame on {backend}: {timing}"));
     }
@@ -156,4 +244,14 @@ impl Args {
 
 fn read_score(path: &Path) -> Result<Score> {
     Ok(Score::from_midi(&fs::read(path)?)?)
+}
+
+/// With a bar that says what it is read for.
+fn open_file(path: &Path, purpose: &'static str) -> Result<(Audio, ProgressBar)> {
+    let name = name(path, "input");
+    let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
+    let found = file.metadata()?;
+    ensure!(!found.is_dir(), "cannot read {name}: it is a folder");
+    let bar = report::reading(purpose, found.is_file().then_some(found.len()));
+    Ok((Audio::decode(&name, bar.wrap_read(file), SAMPLE_RATE)?, bar))
 }

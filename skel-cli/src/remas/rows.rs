@@ -12,6 +12,7 @@ use crate::output::{self, Output};
 pub struct Rows {
     failure: String,
     sink: Sink,
+    has_confidence: bool,
 }
 
 enum Sink {
@@ -24,7 +25,7 @@ enum Sink {
 impl Rows {
     /// Rows for `path`. Unless it is a stream or they are `live`, they reach it only with
     /// [`Self::finish`].
-    pub fn open(path: &Path, live: bool) -> Result<Self> {
+    pub fn open(path: &Path, live: bool, has_confidence: bool) -> Result<Self> {
         let (output, mut failure) = (Output::check(path)?, output::failure(path));
         let sink = if live || output.is_stream() {
             Sink::Live(LineWriter::new(output.open()?))
@@ -32,13 +33,14 @@ impl Rows {
             failure = format!("cannot write a temporary file for {}", path.display());
             Sink::Whole(BufWriter::new(tempfile::tempfile().context(failure.clone())?), output)
         };
-        let mut rows = Self { failure, sink };
-        rows.write("audio_seconds,score_seconds\n")?;
+        let mut rows = Self { failure, sink, has_confidence };
+        rows.write("audio_seconds,score_seconds", "confidence")?;
         Ok(rows)
     }
 
     pub fn push(&mut self, position: &Position) -> Result<()> {
-        self.write(&format!("{:.6},{:.6}\n", position.audio_seconds, position.score_seconds))
+        let Position { audio_seconds, score_seconds, confidence, .. } = position;
+        self.write(&format!("{audio_seconds:.6},{score_seconds:.6}"), &format!("{confidence:.3}"))
     }
 
     pub fn finish(self) -> Result<()> {
@@ -51,7 +53,12 @@ impl Rows {
         })
     }
 
-    fn write(&mut self, line: &str) -> Result<()> {
+    fn write(&mut self, times: &str, confidence: &str) -> Result<()> {
+        let line = if self.has_confidence {
+            format!("{times},{confidence}\n")
+        } else {
+            format!("{times}\n")
+        };
         let written = match &mut self.sink {
             Sink::Live(writer) => writer.write_all(line.as_bytes()),
             Sink::Whole(writer, _) => writer.write_all(line.as_bytes()),

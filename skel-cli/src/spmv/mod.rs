@@ -41,7 +41,10 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, backend: &Backend) -> Result<()> {
-        output::check_results(Some(&self.output), None, [(&*self.matrix, "the matrix")])?;
+        output::check_results(
+            &[(Some(&self.output), "the result")],
+            [(&*self.matrix, "the matrix")],
+        )?;
         let output = Output::check(&self.output)?;
         let reader = Reader::open(&self.matrix).with_context(|| unreadable(&self.matrix))?;
         let expected = Expected {

@@ -45,10 +45,10 @@ impl Antenna {
 
     /// `2F = (2/D)(B |F_a|² + A |F_b|² − 2C Re(F_a conj F_b))`, where `D = AB − C²`, or NaN if the
     /// matrix is singular.
-    pub(crate) fn two_f(
+    pub(crate) fn two_f<const N: usize>(
         self,
-        amplitudes: impl Source<1, Item = Amplitudes>,
-    ) -> impl Source<1, Item = f32> {
+        amplitudes: impl Source<N, Item = Amplitudes>,
+    ) -> impl Source<N, Item = f32> {
         let Self { a, b, c } = self;
         let determinant = if self.is_singular() { f64::NAN } else { a * b - c * c };
         let [a, b, c] = [a, b, c].map(|term| (2.0 * term / determinant) as f32);
@@ -64,8 +64,8 @@ impl Sum for Antenna {
     }
 }
 
-/// The sum over detectors, of which each has a row.
-pub(crate) fn network(rows: &Matrix<Amplitudes>) -> impl Source<1, Item = Amplitudes> {
+/// The sum over detectors, which run along the first axis.
+pub(crate) fn network(rows: View<Amplitudes, 3>) -> impl Source<2, Item = Amplitudes> {
     rows.reduce(Amplitudes::default(), f!(|x, y| Amplitudes { a: x.a + y.a, b: x.b + y.b }))
         .along(0)
 }

@@ -23,7 +23,7 @@ pub struct Band {
 
 impl Band {
     /// The band that every bin of these templates stays in throughout `data`, with room for any
-    /// Doppler shift.
+    /// Doppler shift from the Earth's motion and from their orbits.
     ///
     /// # Errors
     /// If there are no templates, one makes no sense, or the SFTs do not belong together.
@@ -34,18 +34,24 @@ impl Band {
     ) -> Result<Self> {
         grid.validate()?;
         let catalogue = Catalogue::new(&data.sfts)?;
-        let ends = [-FARTHEST, catalogue.span() + FARTHEST];
         let mut band = Self::EMPTY;
         for template in templates {
             template.validate()?;
+            let (radius, speed) =
+                template.orbit.map_or((0.0, 0.0), |it| (2.0 * it.asini, it.top_speed()));
+            let ends = [-FARTHEST - radius, catalogue.span() + FARTHEST + radius];
             let times = catalogue.starts().chain(ends);
-            band = band.with(times.map(|time| template.frequency(catalogue.epoch, time)));
+            let own = Self::EMPTY.with(times.map(|time| template.frequency(catalogue.epoch, time)));
+            let high = own.high + grid.bins as f64 * grid.step;
+            band = band.with([
+                own.low * (1.0 - DOPPLER) / (1.0 + speed),
+                high * (1.0 + DOPPLER) / (1.0 - speed),
+            ]);
         }
         if band == Self::EMPTY {
             return Err(Error::Parameter("there are no templates".into()));
         }
-        let high = band.high + grid.bins as f64 * grid.step;
-        Ok(Self { low: band.low * (1.0 - DOPPLER), high: high * (1.0 + DOPPLER) })
+        Ok(band)
     }
 
     pub(crate) const EMPTY: Self = Self { low: f64::INFINITY, high: f64::NEG_INFINITY };
@@ -56,7 +62,8 @@ impl Band {
         frequencies.into_iter().fold(self, widen)
     }
 
-    pub(crate) fn contains(self, other: Self) -> bool {
+    /// Whether all of `other` is in it.
+    pub fn contains(self, other: Self) -> bool {
         self.low <= other.low && other.low <= other.high && other.high <= self.high
     }
 

@@ -5,7 +5,7 @@ use glam::{DMat3, DVec3};
 
 use crate::earth::{Delay, Orientation, ROTATION, einstein};
 use crate::site::Site;
-use crate::{Ephemeris, Result, Sky};
+use crate::{Ephemeris, Result, Sky, Template};
 
 /// In light-seconds.
 pub const ASTRONOMICAL_UNIT: f64 = 499.004784;
@@ -54,6 +54,14 @@ pub struct Arrival {
     /// The antenna patterns.
     pub a: f64,
     pub b: f64,
+}
+
+impl Arrival {
+    /// With τ as the time at the source of `template`, which is not the barycentre's if it has an orbit.
+    pub fn at_source(self, template: &Template, epoch: f64) -> Self {
+        let (tau, rate) = template.emission(epoch, (self.tau, self.rate));
+        Self { tau, rate, ..self }
+    }
 }
 
 impl Vantage {

@@ -38,9 +38,7 @@ impl<'a> Recording<'a> {
             let cause = format!("it has the only SFT of {}, and a search needs two", site.name);
             return Err(files[0].blame(cause));
         }
-        let since =
-            |time: &Gps| f64::from(time.seconds) - epoch + 1e-9 * f64::from(time.nanoseconds);
-        Ok(Self { site, starts: times.iter().map(since).collect(), times, files })
+        Ok(Self { site, starts: times.iter().map(|it| it.since(epoch)).collect(), times, files })
     }
 
     /// X_s[k], with a row for each SFT.

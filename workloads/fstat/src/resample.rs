@@ -5,15 +5,17 @@ use std::f32::consts::PI;
 use skel::prelude::*;
 use skel::{Captured, Result};
 
+use crate::Error;
 use crate::barycentre::Arrival;
 use crate::phase::turn;
 use crate::series::{Heterodyne, latest};
 
-/// P: the interpolator reads this many samples on either side of the nearest.
-pub(crate) const REACH: usize = 8;
-const TAPS: usize = 2 * REACH + 1;
+/// More would take long, and gain nothing in `f32`.
+const MAX_TERMS: usize = 1024;
+/// The interpolator takes so many taps side by side.
+const LANES: usize = 4;
 
-/// A detector's series at the barycentre, for one sky position.
+/// A detector's series in the source's time, for one sky position and orbit.
 ///
 /// It is heterodyned, and its odd samples are negated, which moves the band to the middle of a
 /// transform.
@@ -61,7 +63,7 @@ impl Resampled {
     /// Fills it from x, for the wave that `sfts` describes. `middle` is t_mid.
     pub(crate) fn resample(
         &mut self,
-        series: &Vector<Complex<f32>>,
+        (series, Sinc { reach, taper }): (&Vector<Complex<f32>>, &Sinc),
         sfts: Sfts,
         (heterodyne, middle): (&Heterodyne, f64),
         backend: &Backend,
@@ -82,12 +84,12 @@ impl Resampled {
         };
         let spans: Vector<_> = sfts.arrivals.iter().enumerate().map(span).collect();
 
-        let (samples_a_second, taper) = (1.0 / heterodyne.step(), taper());
+        let (samples_a_second, reach) = (1.0 / heterodyne.step(), *reach);
         let resampled = indices(self.a.shape()).map(f!(|[i]| {
             let (span, elapsed) = (spans[latest(firsts, i)], i as f64 * step);
             let time = if i == 0 { 0.0 } else { span.origin + span.pace * elapsed };
             let y = if i <= span.last {
-                interpolate(series, time * samples_a_second, taper)
+                interpolate(series, time * samples_a_second, taper, reach)
                     * turn(carrier * (time - elapsed) + 0.5 * i as f64)
             } else {
                 Complex::new(0.0, 0.0)
@@ -98,26 +100,63 @@ impl Resampled {
     }
 }
 
-/// Hamming's window, with the sign and the π of each tap's sinc.
-fn taper() -> [f32; TAPS] {
-    std::array::from_fn(|tap| {
-        let m = tap as f32 - REACH as f32;
-        (0.54 + 0.46 * (PI * m / REACH as f32).cos()) * (PI * m).cos() / PI
-    })
+/// The windowed sinc that interpolates.
+pub(crate) struct Sinc {
+    /// P: it reads this many samples on either side of the nearest.
+    reach: usize,
+    /// Hamming's window, with the sign and the π of each tap's sinc. Zeros fill the last lanes.
+    taper: Vector<[f32; LANES]>,
+}
+
+impl Sinc {
+    pub fn new(reach: usize) -> crate::Result<Self> {
+        if !(1..=MAX_TERMS).contains(&reach) {
+            let cause = format!("the sinc may have from 1 to {MAX_TERMS} terms, not {reach}");
+            return Err(Error::Parameter(cause));
+        }
+        let weight = |tap: usize| {
+            let m = tap as f32 - reach as f32;
+            let hamming = 0.54 + 0.46 * (PI * m / reach as f32).cos();
+            if tap <= 2 * reach { hamming * (PI * m).cos() / PI } else { 0.0 }
+        };
+        let lanes = |first: usize| std::array::from_fn(|lane| weight(first + lane));
+        Ok(Self { reach, taper: (0..=2 * reach).step_by(LANES).map(lanes).collect() })
+    }
+
+    pub fn taps(&self) -> usize {
+        2 * self.reach + 1
+    }
+
+    /// The zeros that it needs before a series and after it.
+    pub fn margins(&self) -> [usize; 2] {
+        [self.reach, LANES * self.taper.len() - 1 - self.reach]
+    }
 }
 
 /// x̃ at sample `u`: a windowed sinc around the nearest, in which one sine serves every tap.
 #[skel::func]
-fn interpolate(padded: Captured<Complex<f32>, 1>, u: f64, taper: [f32; TAPS]) -> Complex<f32> {
-    if u < 0.0 || u > (padded.len() - TAPS) as f64 {
-        return Complex::new(0.0, 0.0);
+fn interpolate(
+    padded: Captured<Complex<f32>, 1>,
+    u: f64,
+    taper: Captured<[f32; LANES], 1>,
+    reach: usize,
+) -> Complex<f32> {
+    let zero = Complex::new(0.0, 0.0);
+    if u < 0.0 || u > (padded.len() - LANES * taper.len()) as f64 {
+        return zero;
     }
     let nearest = (u + 0.5) as usize;
     let offset = (u - nearest as f64) as f32;
     if offset.abs() < 2e-4 {
-        return padded[nearest + REACH];
+        return padded[nearest + reach];
     }
-    let weight = |tap: usize| taper[tap] / (offset + (REACH as f32 - tap as f32));
-    let sum: Complex<f32> = (0..TAPS).map(|tap| padded[nearest + tap] * weight(tap)).sum();
-    sum * (PI * offset).sin()
+    let (mut sums, mut whole) = ([zero; LANES], reach as f32);
+    for (n, weights) in taper.iter().enumerate() {
+        let samples = &padded[nearest + LANES * n..][..LANES];
+        for lane in 0..LANES {
+            sums[lane] += samples[lane] * (weights[lane] / (offset + (whole - lane as f32)));
+        }
+        whole -= LANES as f32;
+    }
+    sums.into_iter().sum::<Complex<f32>>() * (PI * offset).sin()
 }

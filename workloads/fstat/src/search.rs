@@ -7,35 +7,47 @@ use skel::prelude::*;
 use crate::antenna::network;
 use crate::barycentre::{Direction, Vantage};
 use crate::catalogue::Catalogue;
-use crate::resample::Sfts;
+use crate::detector::Detector;
+use crate::resample::Sinc;
 use crate::series::Heterodyne;
-use crate::spectrum::{Transform, Tuning};
+use crate::spectrum::{Phase, Transform};
 use crate::timing::Stopwatch;
+use crate::workspace::{Workspace, rows_for};
+use crate::zoom::Zoom;
 use crate::{
-    Amplitudes, Antenna, Band, Ephemeris, Error, Grid, Noise, Observation, Resampled, Result, Sky,
-    Statistic, Template, Timing,
+    Antenna, Band, Batch, Ephemeris, Error, Grid, Noise, Observation, Resampled, Result, Statistic,
+    Template, Timing,
 };
 
 /// Bins kept on either side of the band, for what leaks out of it within an SFT.
 const LEAKAGE: usize = 8;
+/// A batch is best at so many bins in all, or so many templates. Waiting for it then costs little.
+const BATCH_BINS: usize = 1 << 22;
+const BATCH_TEMPLATES: usize = 1024;
+/// Nor should its transforms have more, so that a CPU gets through it in a second or so.
+const BATCH_WORK: usize = 1 << 26;
 
 /// One set of data, made ready to try templates on.
 ///
-/// All of it stays on the backend's device. The series are resampled only when the sky position
-/// changes, so try all spindowns of one position together.
+/// All of it stays on the backend's device. The series are resampled only when the sky position or the
+/// orbit changes, so try all spindowns of one source together.
 pub struct Search {
     pub(crate) backend: Backend,
     pub(crate) detectors: Vec<Detector>,
-    /// F_a and F_b, with a row for each detector.
-    pub(crate) amplitudes: Matrix<Amplitudes>,
+    pub(crate) workspace: Workspace,
+    /// What a strain of amplitude 1 adds to F_a and F_b, before the antenna patterns.
+    pub(crate) gain: f64,
+    /// 2F of the latest template, and of the latest batch.
     pub(crate) two_f: Vector<f32>,
-    /// Y_a and Y_b, of one detector after another.
-    spectra: [Vector<Complex<f32>>; 2],
-    /// What the series are resampled for.
-    sky: Option<Sky>,
+    batch: Matrix<f32>,
+    /// A template of the source that the series are resampled for.
+    source: Option<Template>,
+    /// What the detectors' zoomed series hold.
+    zoom: Option<Zoom>,
     band: Band,
     heterodyne: Heterodyne,
-    transform: Transform,
+    sinc: Sinc,
+    pub(crate) transform: Transform,
     /// The GPS time from which all others count.
     epoch: f64,
     /// t_mid.
@@ -44,28 +56,11 @@ pub struct Search {
     times_stages: bool,
 }
 
-pub(crate) struct Detector {
-    pub name: &'static str,
-    pub resampled: Resampled,
-    pub antenna: Antenna,
-    starts: Vec<f64>,
-    weights: Vec<f64>,
-    /// At the middle of each SFT.
-    vantages: Vec<Vantage>,
-    /// x.
-    series: Vector<Complex<f32>>,
-    /// z_a and z_b, and after them zeros to the length of the transform.
-    padded: [Vector<Complex<f32>>; 2],
-}
-
-impl Detector {
-    /// A, B and C of them all.
-    pub fn network_antenna(all: &[Self]) -> Antenna {
-        all.iter().map(|detector| detector.antenna).sum()
-    }
-}
-
 impl Search {
+    /// The samples on either side of the nearest that resampling reads, unless it is told otherwise.
+    /// It is the default of LALSuite's `Dterms`.
+    pub const SINC_TERMS: usize = 8;
+
     /// Reads `band` from the SFTs, whitens it, and makes a time series of it for each detector.
     ///
     /// # Errors
@@ -79,11 +74,27 @@ impl Search {
         noise: &Noise,
         backend: &Backend,
     ) -> Result<Self> {
+        Self::with_sinc_terms(data, band, grid, noise, Self::SINC_TERMS, backend)
+    }
+
+    /// As [`new`](Self::new), with from 1 to 1024 terms in place of [`SINC_TERMS`](Self::SINC_TERMS).
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn with_sinc_terms(
+        data: &Observation,
+        band: Band,
+        grid: Grid,
+        noise: &Noise,
+        terms: usize,
+        backend: &Backend,
+    ) -> Result<Self> {
+        let sinc = Sinc::new(terms)?;
         let (mut watch, mut timing) = (Stopwatch::new(backend, true), Timing::default());
         grid.validate()?;
         Ephemeris::check_bodies(&data.earth, &data.sun)?;
         let catalogue @ Catalogue { epoch, duration, .. } = &Catalogue::new(&data.sfts)?;
-        let heterodyne = Heterodyne::new(band.bins(*duration, [LEAKAGE; 2])?, *duration);
+        let heterodyne = Heterodyne::new(band.bins(*duration, [LEAKAGE; 2])?, *duration, &sinc);
         let bins = band.bins(*duration, noise.margins().map(|margin| LEAKAGE + margin))?;
         let samples = catalogue.detectors.iter().map(|it| heterodyne.samples(&it.starts));
         let transform = Transform::new(grid, &heterodyne, samples.fold(0, usize::max))?;
@@ -92,7 +103,6 @@ impl Search {
             let cause = format!("{bins} bins span {width} Hz, which is more than the band {band}");
             return Err(Error::Parameter(cause));
         }
-        let zeros = || Vector::full([transform.len], Complex::new(0.0, 0.0));
 
         let mut detectors = Vec::new();
         for recording in &catalogue.detectors {
@@ -106,10 +116,11 @@ impl Search {
             let len = transform.len.min((span / transform.step()).ceil() as usize);
             detectors.push(Detector {
                 name: site.name,
-                series: heterodyne.series(&whitened.bins, &starts, backend)?,
+                series: heterodyne.series(&whitened.bins, &starts, &sinc, backend)?,
                 resampled: Resampled::new(len, transform.step(), &heterodyne)?,
+                zoomed: None,
                 antenna: Antenna::default(),
-                padded: [zeros()?, zeros()?],
+                arrivals: Vec::new(),
                 weights: whitened.weights,
                 starts,
                 vantages,
@@ -122,16 +133,19 @@ impl Search {
         watch.lap(&mut timing.set_up)?;
         Ok(Self {
             backend: backend.clone(),
-            amplitudes: Matrix::full([detectors.len(), grid.bins], Amplitudes::default())?,
+            workspace: Workspace::empty(),
+            gain: duration / 2.0 * mean.sqrt(),
             two_f: Vector::full([grid.bins], 0.0)?,
-            spectra: [zeros()?, zeros()?],
-            sky: None,
+            batch: Matrix::full([0, grid.bins], 0.0)?,
+            source: None,
+            zoom: None,
             epoch: *epoch,
             middle: catalogue.middle(),
             times_stages: false,
             detectors,
             band,
             heterodyne,
+            sinc,
             transform,
             timing,
         })
@@ -152,7 +166,13 @@ impl Search {
     /// # Errors
     /// If it makes no sense, or any of its bins leaves the band at some detector and time.
     pub fn check(&self, template: &Template) -> Result<()> {
-        self.tune(template).map(drop)
+        template.validate()?;
+        let direction = Direction::from(template.sky);
+        let vantages = self.detectors.iter().flat_map(|it| &it.vantages);
+        self.check_band(
+            template,
+            vantages.map(|it| template.emission(self.epoch, it.roughly(direction))),
+        )
     }
 
     /// 2F for each bin of `template`. On a device it only queues the work.
@@ -160,31 +180,63 @@ impl Search {
     /// # Errors
     /// As [`check`](Self::check), or if the backend fails.
     pub fn compute(&mut self, template: &Template) -> Result<Statistic<'_>> {
-        let tuning = self.tune(template)?;
-        if self.sky != Some(template.sky) {
-            self.look_at(template.sky)?;
-        }
-        let Self { backend, spectra, timing, .. } = self;
+        let (zoom, phase) = self.prepare(std::slice::from_ref(template))?[0];
+        let transform = self.zoom_to(zoom)?;
+        // As a capture it needs no upload.
+        let phases = indices(1).map(f!(|_| phase)).run(&self.backend)?;
+        let Self { backend, detectors, workspace, timing, .. } = self;
         let mut watch = Stopwatch::new(backend, self.times_stages);
-        for (row, Detector { resampled, padded, .. }) in self.detectors.iter_mut().enumerate() {
-            let [a, b] = padded.each_mut().map(|z| z.slice_mut([..resampled.a.len()]));
-            tuning.spin_down(resampled).run_into((a, b), backend)?;
-            watch.lap(&mut timing.spindown)?;
-
-            for (z, spectrum) in padded.iter().zip(&mut *spectra) {
-                z.fft().run_into(spectrum, backend)?;
-            }
-            watch.lap(&mut timing.fft)?;
-
-            let amplitudes = self.transform.normalise(spectra, resampled.start, &tuning);
-            amplitudes.run_into(self.amplitudes.view_mut().index_axis(0, row), backend)?;
-            watch.lap(&mut timing.normalise)?;
-        }
-        let antenna = Detector::network_antenna(&self.detectors);
-        antenna.two_f(network(&self.amplitudes)).run_into(&mut self.two_f, backend)?;
+        workspace.fill(detectors, (transform, phases.view()), (&mut watch, timing), backend)?;
+        let amplitudes = network(workspace.amplitudes.slice_axis(1, ..1)).index_axis(0, 0);
+        Detector::network_antenna(detectors)
+            .two_f(amplitudes)
+            .run_into(&mut self.two_f, backend)?;
         watch.lap(&mut timing.two_f)?;
         timing.templates += 1;
-        Ok(Statistic(self))
+        Ok(Statistic { search: self, template: *template })
+    }
+
+    /// 2F for each bin of each of `templates`. Neighbours that differ only in their spins go through
+    /// each stage together, which on a GPU is many times faster for small templates.
+    ///
+    /// # Errors
+    /// As [`compute`](Self::compute).
+    pub fn compute_batch(&mut self, templates: &[Template]) -> Result<Batch<'_>> {
+        if self.batch.shape()[0] < templates.len() {
+            self.batch = Matrix::full([templates.len(), self.transform.grid.bins], 0.0)?;
+        }
+        let (mut done, mut singular) = (0, 0);
+        for alike in templates.chunk_by(Template::shares_source) {
+            let (zooms, phases): (Vec<_>, Vec<_>) = self.prepare(alike)?.into_iter().unzip();
+            let (phases, antenna) =
+                (Vector::from(phases), Detector::network_antenna(&self.detectors));
+            singular += if antenna.is_singular() { alike.len() } else { 0 };
+
+            let mut first = 0;
+            while let Some(&zoom) = zooms.get(first) {
+                let transform = self.zoom_to(zoom)?;
+                let Self { backend, detectors, workspace, timing, .. } = self;
+                let sharing = zooms[first..].iter().take_while(|&&it| it == zoom).count();
+                let rows = rows_for(sharing, transform, backend);
+                let phases = phases.slice_axis(0, first..first + rows);
+                let mut watch = Stopwatch::new(backend, self.times_stages);
+                workspace.fill(detectors, (transform, phases), (&mut watch, timing), backend)?;
+                let amplitudes = network(workspace.amplitudes.slice_axis(1, ..rows));
+                let two_f = self.batch.view_mut().slice_axis(0, done..done + rows);
+                antenna.two_f(amplitudes).run_into(two_f, backend)?;
+                watch.lap(&mut timing.two_f)?;
+                first += rows;
+                done += rows;
+            }
+            self.timing.templates += alike.len() as u64;
+        }
+        Ok(Batch { two_f: self.batch.slice_axis(0, ..done), singular })
+    }
+
+    /// A good number of templates for [`compute_batch`](Self::compute_batch).
+    pub fn batch_len(&self) -> usize {
+        let Transform { grid, len, .. } = self.transform;
+        (BATCH_BINS / grid.bins).min(BATCH_WORK / len).clamp(1, BATCH_TEMPLATES)
     }
 
     /// Starts or stops timing the stages. It is off at first, as it waits for a device after each.
@@ -197,39 +249,71 @@ impl Search {
         self.timing
     }
 
-    fn tune(&self, template: &Template) -> Result<Tuning> {
-        template.validate()?;
-        let (spin, width) =
-            (template.spin_at(self.epoch, self.middle), self.transform.grid.width());
-        let direction = Direction::from(template.sky);
-        let seen = self.detectors.iter().flat_map(|it| &it.vantages).flat_map(|vantage| {
-            let (tau, doppler) = vantage.roughly(direction);
+    /// Checks templates that share a source, resamples the series for it, and gives their zooms and phases.
+    fn prepare(&mut self, alike: &[Template]) -> Result<Vec<(Option<Zoom>, Phase)>> {
+        alike.iter().try_for_each(Template::validate)?;
+        if !self.source.is_some_and(|it| it.shares_source(&alike[0])) {
+            self.look_at(&alike[0])?;
+        }
+        let phase = |template: &Template| {
+            let arrivals = self.detectors.iter().flat_map(|it| &it.arrivals);
+            self.check_band(template, arrivals.map(|it| (it.tau, it.rate)))?;
+            let spin = template.spin_at(self.epoch, self.middle);
+            let series = self.detectors.iter().map(|it| &it.resampled);
+            let zoom = Zoom::fitting(spin, self.transform, series);
+            Ok((zoom, zoom.map_or(self.transform, |it| it.transform()).phase(spin)))
+        };
+        alike.iter().map(phase).collect()
+    }
+
+    /// `emissions` are the time at the source, and its rate, of each SFT.
+    fn check_band(
+        &self,
+        template: &Template,
+        emissions: impl Iterator<Item = (f64, f64)>,
+    ) -> Result<()> {
+        let width = self.transform.grid.width();
+        let seen = emissions.flat_map(|(tau, doppler)| {
             let frequency = template.frequency(self.epoch, tau);
             [frequency * doppler, (frequency + width) * doppler]
         });
-        let needed = Band::EMPTY.with([spin[0], spin[0] + width]).with(seen);
-        let tuning = self.transform.tune(spin).filter(|_| self.band.contains(needed));
-        tuning.ok_or(Error::OutOfBand { needed, band: self.band })
+        let central = template.frequency(self.epoch, self.middle);
+        let needed = Band::EMPTY.with([central, central + width]).with(seen);
+        if self.band.contains(needed) {
+            Ok(())
+        } else {
+            Err(Error::OutOfBand { needed, band: self.band })
+        }
     }
 
-    fn look_at(&mut self, sky: Sky) -> Result<()> {
-        // If this fails halfway, the series belong to no position.
-        self.sky = None;
+    /// Gives the transform that the series then take.
+    fn zoom_to(&mut self, zoom: Option<Zoom>) -> Result<Transform> {
+        if self.zoom != zoom {
+            let mut watch = Stopwatch::new(&self.backend, self.times_stages);
+            let zoomed = |it: &Detector| {
+                zoom.map(|zoom| zoom.apply(&it.resampled, &self.backend)).transpose()
+            };
+            let all = self.detectors.iter().map(zoomed).collect::<skel::Result<Vec<_>>>()?;
+            self.detectors.iter_mut().zip(all).for_each(|(it, zoomed)| it.zoomed = zoomed);
+            self.zoom = zoom;
+            watch.lap(&mut self.timing.resample)?;
+        }
+        Ok(zoom.map_or(self.transform, |it| it.transform()))
+    }
+
+    fn look_at(&mut self, template: &Template) -> Result<()> {
+        // If this fails halfway, the series belong to no source.
+        self.source = None;
+        self.zoom_to(None)?;
         let mut watch = Stopwatch::new(&self.backend, self.times_stages);
         for detector in &mut self.detectors {
-            let Detector { starts, weights, vantages, series, resampled, .. } = detector;
-            let direction = Direction::from(sky);
-            let arrivals: Vec<_> = vantages.iter().map(|it| it.arrival(direction)).collect();
-            detector.antenna =
-                arrivals.iter().zip(&*weights).map(|(it, &w)| Antenna::of(it, w)).sum();
+            detector.barycentre(template, self.epoch);
             watch.lap(&mut self.timing.barycentre)?;
-
-            let sfts = Sfts { starts, weights, arrivals: &arrivals };
-            resampled.resample(series, sfts, (&self.heterodyne, self.middle), &self.backend)?;
+            detector.resample((&self.heterodyne, &self.sinc), self.middle, &self.backend)?;
             watch.lap(&mut self.timing.resample)?;
         }
         self.timing.sky_positions += 1;
-        self.sky = Some(sky);
+        self.source = Some(*template);
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use skel::prelude::*;
 use skel::{Captured, Result};
 
 use crate::phase::turn;
-use crate::resample::REACH;
+use crate::resample::Sinc;
 
 /// How a band of bins becomes a series: it is moved down to 0 Hz, with zeros on either side, so that
 /// the interpolator's roll-off misses the data.
@@ -23,8 +23,8 @@ pub struct Heterodyne {
 }
 
 impl Heterodyne {
-    pub fn new(bins: Range<usize>, duration: f64) -> Self {
-        let padding = (2 * bins.len()).div_ceil(2 * REACH + 1);
+    pub fn new(bins: Range<usize>, duration: f64, sinc: &Sinc) -> Self {
+        let padding = (2 * bins.len()).div_ceil(sinc.taps());
         let len = bins.len() + 2 * padding + 1;
         Self { duration, first_bin: bins.start, centre_bin: bins.start + bins.len() / 2, len }
     }
@@ -44,11 +44,12 @@ impl Heterodyne {
         ((starts[starts.len() - 1] + self.duration - starts[0]) / self.step()).round() as usize
     }
 
-    /// x, from Z. It is zero in gaps, and has [`REACH`] more zeros at either end.
+    /// x, from Z. It is zero in gaps, and has the zeros that `sinc` needs at either end.
     pub fn series(
         &self,
         whitened: &Matrix<Complex<f32>>,
         starts: &[f64],
+        sinc: &Sinc,
         backend: &Backend,
     ) -> Result<Vector<Complex<f32>>> {
         let Self { duration, first_bin, centre_bin, len } = *self;
@@ -70,8 +71,9 @@ impl Heterodyne {
         let pieces = spectra.ifft().run(backend)?;
 
         let samples = self.samples(starts);
-        let joined = indices([samples + 2 * REACH]).map(f!(|[padded]| {
-            let j = padded - REACH;
+        let [before, after] = sinc.margins();
+        let joined = indices([before + samples + after]).map(f!(|[padded]| {
+            let j = padded - before;
             let s = latest(firsts, j);
             let is_covered = j < samples && j - firsts[s] < len;
             if is_covered { pieces[[s, j - firsts[s]]] } else { Complex::new(0.0, 0.0) }

@@ -20,7 +20,7 @@ const EPHEMERIS_STEP: f64 = 7200.0;
 /// A spinning neutron star.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pulsar {
-    /// Its position and spin.
+    /// Its position, spin and orbit.
     pub template: Template,
     /// The amplitude of the strain.
     pub h0: f64,
@@ -80,6 +80,7 @@ impl Simulation {
             let cause = format!("cannot simulate {sfts} SFTs of {duration} s from GPS {start}");
             return Err(Error::Parameter(cause));
         }
+        self.pulsar.iter().try_for_each(|pulsar| pulsar.template.validate())?;
         let orbit = |name, radius| circular_orbit(name, radius, self.start.into(), span);
         let (earth, sun) = (orbit("model Earth", ASTRONOMICAL_UNIT), orbit("model Sun", 0.0));
         let record = |name: &String| {
@@ -94,7 +95,8 @@ impl Simulation {
         let tone = |s: usize| {
             let Some(pulsar) = self.pulsar else { return Ok(Tone::default()) };
             let vantage = Vantage::new(site, epoch, (s as f64 + 0.5) * duration, bodies)?;
-            Ok(pulsar.tone(epoch, vantage.arrival(pulsar.template.sky.into())))
+            let arrival = vantage.arrival(pulsar.template.sky.into());
+            Ok(pulsar.tone(epoch, arrival.at_source(&pulsar.template, epoch)))
         };
         let tones = Vector::from((0..self.sfts).map(tone).collect::<Result<Vec<_>>>()?);
 

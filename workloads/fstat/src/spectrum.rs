@@ -1,17 +1,22 @@
 //! From the resampled series to F_a and F_b: spindown, Fourier transform and normalisation.
+//!
+//! `F[k] = Δτ Σ y[i] E(f_c i Δτ − k Δf v − Σ g⁽ᵐ⁾ v^(m+1) / (m+1)!)`, where `v = τ⁰ − t_mid + i Δτ`, g is
+//! the template's spin at t_mid, and f_c is the frequency of bin 0 in the transform of y. Of that
+//! phase, what depends on the template is applied before the transform. So every template's bins
+//! start at 0, and many can be taken at once.
 
 use skel::prelude::*;
 
-use crate::phase::{taylor, turn};
+use crate::phase::turn;
 use crate::series::Heterodyne;
-use crate::template::{SPINS, integral};
+use crate::template::SPINS;
 use crate::{Amplitudes, Error, Grid, Resampled, Result};
 
 /// Longer transforms come from a slip in the frequency step.
 const MAX_LEN: f64 = (1_u64 << 32) as f64;
 
 /// The transform whose bins are those of a grid.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Transform {
     pub grid: Grid,
     /// N.
@@ -22,17 +27,8 @@ pub struct Transform {
     heterodyne: f64,
 }
 
-/// A template at t_mid, placed in a [`Transform`].
-pub struct Tuning {
-    /// g⁽⁰⁾.
-    frequency: f64,
-    /// The terms of the phase that the derivatives of g add.
-    spindown: [f64; SPINS + 1],
-    /// ν: how far g⁽⁰⁾ is from the nearest bin.
-    detuning: f64,
-    /// Where the grid's first bin is in the transform.
-    first_bin: usize,
-}
+/// The coefficients of v, v² and so on in the phase that a template is spun down by.
+pub type Phase = [f64; SPINS];
 
 impl Transform {
     /// For series of up to `samples`.
@@ -55,47 +51,58 @@ impl Transform {
         self.stride as f64 / self.grid.step / self.len as f64
     }
 
-    /// Places the frequency and derivatives `spin`, if all their bins are in the transform.
-    pub fn tune(&self, mut spin: [f64; SPINS]) -> Option<Tuning> {
-        let frequency = std::mem::take(&mut spin[0]);
-        let kappa = ((frequency - self.heterodyne) / self.grid.step).round();
-        let bin = |k: usize| (self.len / 2) as f64 + self.stride as f64 * (kappa + k as f64);
-        (bin(0) >= 0.0 && bin(self.grid.bins - 1) < self.len as f64).then(|| Tuning {
-            frequency,
-            spindown: integral(spin),
-            detuning: frequency - self.heterodyne - kappa * self.grid.step,
-            first_bin: bin(0) as usize,
+    /// f_c.
+    pub fn lowest(&self) -> f64 {
+        self.heterodyne - 0.5 / self.step()
+    }
+
+    /// Where a frequency falls among the bins of the transform of y.
+    pub fn bin(&self, hertz: f64) -> f64 {
+        (hertz - self.lowest()) * self.stride as f64 / self.grid.step
+    }
+
+    /// The transform of a series that has only `len` of those bins, from the `first`.
+    pub fn part(&self, first: usize, len: usize) -> Self {
+        let centre = (first + len / 2) as f64 * self.grid.step / self.stride as f64;
+        Self { len, heterodyne: self.lowest() + centre, ..*self }
+    }
+
+    /// The phase for the frequency and derivatives `spin`.
+    pub fn phase(&self, mut spin: [f64; SPINS]) -> Phase {
+        spin[0] -= self.lowest();
+        let mut factorial = 1.0;
+        std::array::from_fn(|m| {
+            factorial *= (m + 1) as f64;
+            spin[m] / factorial
         })
     }
 
-    /// `F[k] = Δτ E(−(g⁽⁰⁾ + k Δf)(τ⁰ − t_mid)) Y[N/2 + q (κ + k)]`, for Y_a and Y_b.
+    /// `F[k] = Δτ E(−(f_c + k Δf)(τ⁰ − t_mid)) Y[q k]`, for each row of Y_a and Y_b.
     pub fn normalise(
         &self,
-        spectra: &[Vector<Complex<f32>>; 2],
+        spectra: [View<Complex<f32>, 2>; 2],
         start: f64,
-        tuning: &Tuning,
-    ) -> impl Source<1, Item = Amplitudes> {
-        let (Grid { step, bins }, scale) = (self.grid, self.step() as f32);
-        let frequency = tuning.frequency;
-        let [a, b] = spectra
-            .each_ref()
-            .map(|y| y.slice([tuning.first_bin..]).step(0, self.stride).slice([..bins]));
-        zip((a, b, indices(bins))).map(f!(|(a, b, k)| {
-            let factor = turn(-(frequency + k as f64 * step) * start) * scale;
+    ) -> impl Source<2, Item = Amplitudes> {
+        let Grid { step, bins } = self.grid;
+        let (lowest, scale) = (self.lowest(), self.step() as f32);
+        let [a, b] = spectra.map(|y| y.step(1, self.stride).slice_axis(1, ..bins));
+        zip((a, b)).enumerate().map(f!(|([_, k], (a, b))| {
+            let factor = turn(-(lowest + k as f64 * step) * start) * scale;
             Amplitudes { a: a * factor, b: b * factor }
         }))
     }
 }
 
-impl Tuning {
-    /// `z[i] = y[i] E(−ν i Δτ − Σ g⁽ᵐ⁾ v^(m+1) / (m+1)!)`, for y_a and y_b.
-    pub fn spin_down(&self, y: &Resampled) -> impl Source<1, Item = (Complex<f32>, Complex<f32>)> {
-        let Self { spindown, detuning, .. } = *self;
-        let (start, step) = (y.start, y.step);
-        zip((&y.a, &y.b, indices(y.a.shape()))).map(f!(|(a, b, [i])| {
-            let elapsed = i as f64 * step;
-            let factor = turn(-detuning * elapsed - taylor(spindown, start + elapsed));
-            (a * factor, b * factor)
-        }))
-    }
+/// `z[i] = y[i] E(−phase(v))` for y_a and y_b, with a row for each of `phases`.
+pub fn spin_down(
+    y: &Resampled,
+    phases: View<Phase, 1>,
+) -> skel::Result<impl Source<2, Item = (Complex<f32>, Complex<f32>)>> {
+    let (start, step, with_a) = (y.start, y.step, pairs(phases, &y.a));
+    let terms = with_a.zip(y.b.broadcast(with_a.shape()?)).enumerate();
+    Ok(terms.map(f!(|([_, i], ((phase, a), b))| {
+        let v = start + i as f64 * step;
+        let factor = turn(-phase.iter().rev().fold(0.0, |sum, &term| (sum + term) * v));
+        (a * factor, b * factor)
+    })))
 }

@@ -1,7 +1,7 @@
 //! What a search looks for.
 
 use crate::phase::taylor;
-use crate::{Error, Result};
+use crate::{Error, Orbit, Result};
 
 /// A frequency and its first six derivatives.
 pub(crate) const SPINS: usize = 7;
@@ -15,7 +15,7 @@ pub struct Sky {
     pub delta: f64,
 }
 
-/// An isolated source of continuous waves.
+/// A source of continuous waves.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Template {
@@ -25,6 +25,8 @@ pub struct Template {
     pub ref_time: f64,
     /// The wave's frequency in Hz, then its derivatives.
     pub spin: [f64; SPINS],
+    /// Its orbit, if it is in a binary.
+    pub orbit: Option<Orbit>,
 }
 
 /// The frequencies at which a template is tried: bin `k` adds `k * step` to its own.
@@ -37,12 +39,12 @@ pub struct Grid {
 }
 
 impl Template {
-    /// A template with a frequency and up to six of its derivatives.
+    /// An isolated source with a frequency and up to six of its derivatives.
     ///
     /// # Errors
     /// If there are more, or a number is not finite or is out of range.
     pub fn new(sky: Sky, ref_time: f64, spin: &[f64]) -> Result<Self> {
-        let mut template = Self { sky, ref_time, spin: [0.0; SPINS] };
+        let mut template = Self { sky, ref_time, spin: [0.0; SPINS], orbit: None };
         let terms = template.spin.get_mut(..spin.len()).ok_or_else(|| {
             Error::Parameter(format!("a template has at most {} frequency derivatives", SPINS - 1))
         })?;
@@ -50,8 +52,27 @@ impl Template {
         template.validate().map(|()| template)
     }
 
+    /// The same source, in a binary.
+    ///
+    /// # Errors
+    /// If a number is not finite or is out of range, or the orbit is faster than light.
+    pub fn with_orbit(self, orbit: Orbit) -> Result<Self> {
+        orbit.validate()?;
+        Ok(Self { orbit: Some(orbit), ..self })
+    }
+
+    /// Whether the two differ at most in their spins, and so share a resampling.
+    pub(crate) fn shares_source(&self, other: &Self) -> bool {
+        self.sky == other.sky && self.orbit == other.orbit
+    }
+
+    /// The time at the source, and its rate, from those at the barycentre.
+    pub(crate) fn emission(&self, epoch: f64, barycentric: (f64, f64)) -> (f64, f64) {
+        self.orbit.map_or(barycentric, |orbit| orbit.emission(epoch, barycentric))
+    }
+
     pub(crate) fn validate(&self) -> Result<()> {
-        let Self { sky: Sky { alpha, delta }, ref_time, spin } = *self;
+        let Self { sky: Sky { alpha, delta }, ref_time, spin, orbit } = *self;
         let cause = if ![alpha, delta, ref_time].iter().chain(&spin).all(|it| it.is_finite()) {
             format!("a template's numbers must be finite: {self:?}")
         } else if delta.abs() > std::f64::consts::FRAC_PI_2 + 1e-4 {
@@ -59,12 +80,12 @@ impl Template {
         } else if spin[0] <= 0.0 {
             format!("the frequency is {} Hz, but must be positive", spin[0])
         } else {
-            return Ok(());
+            return orbit.as_ref().map_or(Ok(()), Orbit::validate);
         };
         Err(Error::Parameter(cause))
     }
 
-    /// The frequency at the barycentre, `time` seconds after the GPS time `epoch`.
+    /// The frequency at the source, `time` seconds after the GPS time `epoch`.
     pub(crate) fn frequency(&self, epoch: f64, time: f64) -> f64 {
         taylor(self.spin, epoch - self.ref_time + time)
     }

@@ -40,7 +40,9 @@ impl Candidate {
 #[derive(Clone, Debug)]
 pub struct TopList {
     len: usize,
-    /// Loudest first.
+    /// No bin below this can be among the best.
+    least: f32,
+    /// The best, in any order, and perhaps a few more.
     best: Vec<Candidate>,
     backend: Backend,
 }
@@ -48,7 +50,15 @@ pub struct TopList {
 impl TopList {
     /// A list that keeps `len` candidates.
     pub fn new(len: usize, backend: &Backend) -> Self {
-        Self { len, best: Vec::new(), backend: backend.clone() }
+        Self { len, least: f32::NEG_INFINITY, best: Vec::new(), backend: backend.clone() }
+    }
+
+    /// The same, without any whose 2F is below `threshold`.
+    #[must_use]
+    pub fn at_least(mut self, threshold: f32) -> Self {
+        self.least = self.least.max(threshold);
+        self.best.retain(|it| it.two_f >= threshold);
+        self
     }
 
     /// Considers every bin of a template. Only those that could join the list leave the device.
@@ -56,29 +66,62 @@ impl TopList {
     /// # Errors
     /// If the backend fails.
     pub fn offer(&mut self, template: usize, two_f: &Vector<f32>) -> Result<()> {
-        let least = self.best.get(self.len.wrapping_sub(1)).map_or(f32::MIN, |last| last.two_f);
-        let bins = two_f.enumerate().map(f!(|([bin], two_f)| Candidate { template, bin, two_f }));
-        let mut loud = bins.filter(f!(|it| it.two_f >= least)).run(&self.backend)?;
-        if loud.len() > self.len {
+        self.offer_batch(template, two_f.view().insert_axis(0))
+    }
+
+    /// As [`offer`](Self::offer), for a row of bins from each template. They are numbered from `first`.
+    ///
+    /// # Errors
+    /// If the backend fails.
+    pub fn offer_batch(&mut self, first: usize, two_f: View<f32, 2>) -> Result<()> {
+        let Self { len, least, ref backend, .. } = *self;
+        let candidate =
+            f!(|([row, bin], two_f): ([usize; 2], f32)| Candidate::new(first + row, bin, two_f));
+        let mut loud =
+            two_f.enumerate().map(candidate).filter(f!(|it| it.two_f >= least)).run(backend)?;
+        if loud.len() > len {
             // Adding 0 makes -0 tie with it.
-            let loudness = loud.map(f!(|it| it.two_f + 0.0)).run(&self.backend)?;
-            let loudest = algo::top_k(&loudness, self.len, Order::Descending, &self.backend)?;
-            loud = loudest.map(f!(|(_, [n])| loud[n])).run(&self.backend)?;
+            let loudness = loud.map(f!(|it| it.two_f + 0.0)).run(backend)?;
+            let loudest = algo::top_k(&loudness, len, Order::Descending, backend)?;
+            loud = loudest.map(f!(|(_, [n])| loud[n])).run(backend)?;
         }
         self.extend(loud.into_vec()?);
         Ok(())
     }
 
+    /// How many candidates it has.
+    pub fn len(&self) -> usize {
+        self.best.len().min(self.len)
+    }
+
+    /// Whether it has none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     /// The candidates, loudest first.
-    pub fn into_sorted(self) -> Vec<Candidate> {
+    pub fn into_sorted(mut self) -> Vec<Candidate> {
+        self.prune();
         self.best
+    }
+
+    fn prune(&mut self) {
+        self.best.sort_by(|a, b| b.outranks(*a).cmp(&a.outranks(*b)));
+        self.best.truncate(self.len);
+        if let Some(last) = self.best.get(self.len.wrapping_sub(1)) {
+            self.least = last.two_f;
+        }
     }
 }
 
 impl Extend<Candidate> for TopList {
     fn extend<I: IntoIterator<Item = Candidate>>(&mut self, candidates: I) {
-        self.best.extend(candidates.into_iter().filter(|it| !it.two_f.is_nan()));
-        self.best.sort_by(|a, b| b.outranks(*a).cmp(&a.outranks(*b)));
-        self.best.truncate(self.len);
+        let was_short = self.best.len() < self.len;
+        self.best.extend(candidates.into_iter().filter(|it| it.two_f >= self.least));
+        // A long list is not sorted for each few that join it.
+        let slack = if was_short { 0 } else { self.len / 8 + 1 };
+        if self.best.len() >= self.len.saturating_add(slack) {
+            self.prune();
+        }
     }
 }

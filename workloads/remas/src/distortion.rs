@@ -23,6 +23,8 @@ pub struct Sums<T> {
     pub power: T,
     /// Σ x^β ln x, where β is 0 or 1.
     log: T,
+    /// Σ x².
+    pub energy: T,
 }
 
 /// The order of the divergence.
@@ -35,13 +37,14 @@ struct Order<T> {
 impl<T: Float> Order<T> {
     /// What one band adds to the sums.
     fn terms(self, x: T) -> Sums<T> {
-        if self.beta == T::zero() {
-            Sums { power: T::one(), log: x.ln() }
+        let (power, log) = if self.beta == T::zero() {
+            (T::one(), x.ln())
         } else if self.beta == T::one() {
-            Sums { power: x, log: x * x.ln() }
+            (x, x * x.ln())
         } else {
-            Sums { power: x.powf(self.beta), log: T::zero() }
-        }
+            (x.powf(self.beta), T::zero())
+        };
+        Sums { power, log, energy: x * x }
     }
 
     /// What multiplies v in the dot product.
@@ -64,11 +67,15 @@ impl<T: Float> Order<T> {
 
 impl<T: Float> Sums<T> {
     fn zero() -> Self {
-        Self { power: T::zero(), log: T::zero() }
+        Self { power: T::zero(), log: T::zero(), energy: T::zero() }
     }
 
     fn add() -> impl Func<(Self, Self), Self> {
-        f!(|a: Sums<T>, b: Sums<T>| Sums { power: a.power + b.power, log: a.log + b.log })
+        f!(|a: Sums<T>, b: Sums<T>| Sums {
+            power: a.power + b.power,
+            log: a.log + b.log,
+            energy: a.energy + b.energy
+        })
     }
 }
 

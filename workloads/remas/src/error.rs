@@ -51,6 +51,9 @@ pub enum Error {
         /// The greatest that this type can take.
         greatest: f64,
     },
+    /// The stated A is over an octave from 440 Hz.
+    #[error("the tuning is {0} Hz, but the player's A must lie between 220 and 880 Hz")]
+    BadTuning(f64),
     /// The backend failed.
     #[error(transparent)]
     Backend(#[from] skel::Error),

@@ -18,19 +18,28 @@
 #![warn(missing_debug_implementations, clippy::missing_errors_doc)]
 
 mod alignment;
+mod confidence;
+mod cost;
 mod distortion;
 mod error;
 mod follower;
 mod gate;
 mod midi;
+mod noise;
+mod options;
+mod pipeline;
 mod score;
 mod spectrum;
 mod templates;
+mod training;
+mod tuner;
+mod tuning;
 
-pub use alignment::Tie;
 pub use error::Error;
 pub use follower::{Follower, Position, Stages};
+pub use options::{Mode, Options, Tie};
 pub use score::{Note, Score};
+pub use training::Training;
 
 /// Samples in a second.
 pub const SAMPLE_RATE: u32 = 44_100;
@@ -40,11 +49,6 @@ pub const FRAME: usize = 5700;
 pub const HOP: usize = 570;
 /// Semitone bands in a frame's spectrum, and so in a template.
 pub const BANDS: usize = 114;
-
-/// The frequency of a MIDI pitch.
-fn hertz(pitch: f64) -> f64 {
-    440.0 * ((pitch - 69.0) / 12.0).exp2()
-}
 
 #[cfg(doctest)]
 #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]

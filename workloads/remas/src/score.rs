@@ -94,6 +94,11 @@ impl Score {
         Err(Error::BadTemplates(cause))
     }
 
+    /// The same notes, as other templates would have them sound.
+    pub(crate) fn with_templates(self, templates: Vec<[f64; BANDS]>) -> Self {
+        Self { templates, ..self }
+    }
+
     /// The band magnitudes of each chord, in order of first appearance. The first is silence.
     pub fn templates(&self) -> &[[f64; BANDS]] {
         &self.templates

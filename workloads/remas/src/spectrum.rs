@@ -5,7 +5,8 @@ use std::f64::consts::TAU;
 use skel::Result;
 use skel::prelude::*;
 
-use crate::{BANDS, FRAME, HOP, SAMPLE_RATE, hertz};
+use crate::tuning::Edges;
+use crate::{BANDS, FRAME, HOP};
 
 /// A frame is padded to this length for its transform.
 pub const FFT_LEN: usize = 16_384;
@@ -16,7 +17,6 @@ pub const FLOOR: f64 = 1e-6;
 /// About the greatest magnitude that a full-scale signal gives.
 pub const CEILING: f64 = 4096.0;
 
-const LOWEST_PITCH: usize = 24;
 /// Louder samples are clipped, 24 dB above full scale, so that their squares stay finite.
 const LOUDEST: f32 = 16.0;
 /// A band is summed in this many interleaved parts, as the widest has hundreds of bins.
@@ -54,8 +54,6 @@ pub fn shift<T: Float>((hop, [frame, next], ..): &mut Heard<T>, backend: &Backen
 pub struct Spectrum<T> {
     /// Hann's over the frame, and zero over the padding.
     window: Vector<T>,
-    /// The first and the last bin of each band.
-    edges: Vector<(usize, usize)>,
 }
 
 impl<T: Float> Spectrum<T> {
@@ -63,7 +61,6 @@ impl<T: Float> Spectrum<T> {
         let hann = |n: usize| 0.5 - 0.5 * (TAU * n as f64 / FRAME as f64).cos();
         Self {
             window: (0..FFT_LEN).map(|n| T::of(if n < FRAME { hann(n) } else { 0.0 })).collect(),
-            edges: (0..BANDS).map(edges).collect(),
         }
     }
 
@@ -71,11 +68,11 @@ impl<T: Float> Spectrum<T> {
     pub fn analyse(
         &self,
         (_, [frame, _], bins, v): &mut Heard<T>,
+        edges: &Edges,
         backend: &Backend,
     ) -> Result<()> {
         frame.zip(&self.window).map(f!(|(x, w)| w * x)).rfft().run_into(&mut *bins, backend)?;
 
-        let edges = &self.edges;
         let power = indices([BANDS, PARTS]).map(f!(|[m, part]| {
             let (lo, hi) = edges[m];
             let (mut k, mut sum) = (lo + part, T::zero());
@@ -88,12 +85,4 @@ impl<T: Float> Spectrum<T> {
         let magnitudes = power.sum().along(1).map(f!(|p| p.sqrt().max(T::of(FLOOR))));
         magnitudes.run_into(v.slice_mut([..BANDS]), backend)
     }
-}
-
-/// The bins within a quarter tone of a band's pitch, or else the next one up.
-fn edges(band: usize) -> (usize, usize) {
-    let pitch = (LOWEST_PITCH + band) as f64;
-    let bin = |pitch| hertz(pitch) * FFT_LEN as f64 / f64::from(SAMPLE_RATE);
-    let lo = bin(pitch - 0.5).ceil() as usize;
-    (lo, (bin(pitch + 0.5).floor() as usize).clamp(lo, FFT_LEN / 2))
 }

@@ -6,7 +6,8 @@ use skel::Result;
 use skel::prelude::*;
 
 use crate::spectrum::{FFT_LEN, Spectrum, silence};
-use crate::{BANDS, FRAME, SAMPLE_RATE, hertz};
+use crate::tuning::Tuning;
+use crate::{BANDS, FRAME, SAMPLE_RATE};
 
 pub const PITCHES: usize = 128;
 const PARTIALS: usize = 20;
@@ -21,11 +22,12 @@ pub fn of(chords: &[Chord]) -> Result<Vec<[f64; BANDS]>> {
     // A score belongs to no device, and not every device has `f64`.
     let backend = &"cpu".parse()?;
     let (spectrum, mut heard) = (Spectrum::new(), silence()?);
+    let edges = Tuning::CONCERT.edges().collect();
     let mut notes = Matrix::full([PITCHES, BANDS], 0.0)?;
     for pitch in (0..PITCHES).filter(|&pitch| chords.iter().any(|chord| chord[pitch])) {
         let (_, [frame, _], ..) = &mut heard;
-        tone(hertz(pitch as f64)).run_into(frame, backend)?;
-        spectrum.analyse(&mut heard, backend)?;
+        tone(Tuning::CONCERT.hertz(pitch as f64)).run_into(frame, backend)?;
+        spectrum.analyse(&mut heard, &edges, backend)?;
         let (.., v) = &heard;
         v.slice([..BANDS]).run_into(notes.view_mut().index_axis(0, pitch), backend)?;
     }
@@ -55,7 +57,7 @@ fn tone(hertz: f64) -> impl Source<1, Item = f64> {
 }
 
 /// Scales each row to Euclidean length 1, unless it is zero.
-fn normalise(rows: &mut Matrix<f64>, backend: &Backend) -> Result<()> {
+pub fn normalise(rows: &mut Matrix<f64>, backend: &Backend) -> Result<()> {
     let shape = rows.shape();
     let squares = rows.map(f!(|s| s * s)).sum().along(1).run(backend)?.reshape([shape[0], 1])?;
     let divide = f!(|s: f64, squares: f64| if squares > 0.0 { s / squares.sqrt() } else { s });

@@ -45,6 +45,9 @@ impl Case {
         ]) {
             line += &format!(" --{option} {value}");
         }
+        for (option, value) in template["orbit"].as_object().into_iter().flatten() {
+            line += &format!(" --{option} {value}");
+        }
         for (detector, level) in params["assume_sqrt_sx"].as_object().into_iter().flatten() {
             line += &format!(" --assume-sqrt-sx {detector}={level}");
         }
@@ -125,4 +128,9 @@ fn noise_alone() {
 #[test]
 fn sfts_cut_into_adjoining_bands() {
     agrees("more/narrowband_pole");
+}
+
+#[test]
+fn a_binary() {
+    agrees("more/binary_h1l1");
 }

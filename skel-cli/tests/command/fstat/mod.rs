@@ -1,6 +1,8 @@
 //! `skel fstat`.
 
 mod bad_input;
+mod checkpoints;
+mod grids;
 mod lalsuite;
 mod mpi;
 mod pulsar;

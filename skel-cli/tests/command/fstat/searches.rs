@@ -43,7 +43,7 @@ fn a_top_list_holds_the_loudest_bins_of_all_templates() {
 fn two_ranges_multiply() {
     let options = format!("{PLACE} --f1dot -2.1e-9:4.79e-8:1e-9 --f2dot -1e-12:0:1e-12");
     let (top, report) = run(&sandbox(), &options);
-    assert!(report.contains("102 templates") && report.contains("the first 100"), "{report}");
+    assert!(report.contains("102 templates"), "{report}");
     assert_eq!(top.rows.len(), 10);
     let peak = format!("found 2F = {:.2} at 50.004000000 Hz (bin 400)", top.rows[0][1] as f32);
     assert!(report.contains(&peak), "{report}");

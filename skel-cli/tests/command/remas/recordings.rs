@@ -97,7 +97,8 @@ impl Recording {
     /// Expects shares no more than `slack` points below the reference.
     fn check(&self, audio: &str, backend: &Backend, slack: f64) {
         let (name, expected) = self.reference;
-        let arguments = format!("remas score.mid {audio} -o out.csv --backend {backend}");
+        let arguments =
+            format!("remas score.mid {audio} -o out.csv --backend {backend} --mode paper");
         let report = self.sandbox.run(&arguments);
         let found = parse(&self.sandbox.read("out.csv"));
         let shares = [0.1, 0.3].map(|tolerance| share(&found, &self.truth, tolerance));

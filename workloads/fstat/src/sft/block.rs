@@ -55,6 +55,7 @@ pub struct Header {
     pub detector: String,
     /// From the block's first byte to its first bin.
     pub data_offset: usize,
+    pub checksum: u64,
     version: f64,
     window: u16,
 }
@@ -121,6 +122,7 @@ impl Header {
                 bins: first as usize..first as usize + count as usize,
                 detector: bytes[40..42].escape_ascii().to_string(),
                 data_offset: HEADER + comment as usize,
+                checksum: u64::from_le_bytes(order.field(bytes, CHECKSUM.start)),
                 version: version(order),
                 window: u16::from_le_bytes(order.field(bytes, 42)),
             });
@@ -129,7 +131,7 @@ impl Header {
 
     fn check_contents(&self, block: &[u8]) -> Result<(), String> {
         // First, since damage explains whatever else is wrong.
-        if checksum(block) != u64::from_le_bytes(self.order.field(block, CHECKSUM.start)) {
+        if checksum(block) != self.checksum {
             return Err("its checksum is wrong, so it is damaged".into());
         }
         if !DETECTORS.contains(&&*self.detector) {

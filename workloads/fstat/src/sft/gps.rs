@@ -11,6 +11,13 @@ pub struct Gps {
     pub nanoseconds: u32,
 }
 
+impl Gps {
+    /// The seconds from the GPS time `epoch`.
+    pub(crate) fn since(self, epoch: f64) -> f64 {
+        f64::from(self.seconds) - epoch + 1e-9 * f64::from(self.nanoseconds)
+    }
+}
+
 impl fmt::Display for Gps {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {

@@ -89,7 +89,7 @@ impl SftFile {
             let mut bytes = vec![0; BIN * bins.len()];
             let mut values = Vec::new();
             values.try_reserve_exact(bins.len() * self.starts().len())?;
-            for &(offset, order) in &self.catalogue.data {
+            for &Block { offset, order, .. } in &self.catalogue.blocks {
                 stream.seek(SeekFrom::Start(offset + (BIN * (bins.start - held.start)) as u64))?;
                 stream.read_exact(&mut bytes)?;
                 values.extend(order.bins(&bytes));
@@ -105,6 +105,21 @@ impl SftFile {
     /// If `out` fails, or the file has changed since it was opened.
     pub fn write_to(&self, mut out: impl Write) -> io::Result<()> {
         io::copy(&mut self.store.stream()?, &mut out).map(drop)
+    }
+
+    /// Only the transforms that start within `times`, if there are any.
+    pub(crate) fn starting_in(mut self, times: &Range<f64>) -> Option<Self> {
+        let Catalogue { starts, blocks, .. } = &mut self.catalogue;
+        let [first, end] =
+            [times.start, times.end].map(|time| starts.partition_point(|it| it.since(time) < 0.0));
+        *starts = starts.get(first..end)?.to_vec();
+        *blocks = blocks[first..end].to_vec();
+        (first < end).then_some(self)
+    }
+
+    /// The checksum of each transform.
+    pub(crate) fn checksums(&self) -> impl Iterator<Item = u64> {
+        self.catalogue.blocks.iter().map(|block| block.checksum)
     }
 
     /// An error about this file.
@@ -186,8 +201,15 @@ struct Catalogue {
     /// One block's header, for what they all share.
     common: Header,
     starts: Vec<Gps>,
-    /// Where in the file each block's bins are, and how they are stored.
-    data: Vec<(u64, Order)>,
+    blocks: Vec<Block>,
+}
+
+#[derive(Clone, Copy)]
+struct Block {
+    /// Where in the file its bins are, and how they are stored.
+    offset: u64,
+    order: Order,
+    checksum: u64,
 }
 
 impl Catalogue {
@@ -196,7 +218,7 @@ impl Catalogue {
         mut stream: impl Read,
         mut kept: Option<&mut Vec<u8>>,
     ) -> std::result::Result<Self, String> {
-        let (mut starts, mut data, mut last) = (Vec::new(), Vec::new(), None);
+        let (mut starts, mut blocks, mut last) = (Vec::new(), Vec::new(), None);
         let (mut block, mut offset) = (Vec::new(), 0);
         for number in 1_u64.. {
             let placed = |cause| format!("block {number}: {cause}");
@@ -207,7 +229,8 @@ impl Catalogue {
                 header.check_follows(before).map_err(placed)?;
             }
             starts.push(header.start);
-            data.push((offset + header.data_offset as u64, header.order));
+            let Header { order, checksum, .. } = header;
+            blocks.push(Block { offset: offset + header.data_offset as u64, order, checksum });
             offset += block.len() as u64;
             last = Some(header);
             if let Some(kept) = &mut kept {
@@ -218,7 +241,7 @@ impl Catalogue {
                 kept.extend(&block);
             }
         }
-        Ok(Self { common: last.ok_or("it is empty")?, starts, data })
+        Ok(Self { common: last.ok_or("it is empty")?, starts, blocks })
     }
 }
 

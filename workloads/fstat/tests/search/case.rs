@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use serde_json::Value;
-use skel_fstat::{Band, Ephemeris, Grid, Noise, Observation, Result, SftFile, Sky, Template};
+use skel_fstat::{
+    Band, Ephemeris, Grid, Noise, Observation, Orbit, Result, SftFile, Sky, Template,
+};
 
 pub struct Case {
     pub data: Observation,
@@ -20,7 +22,11 @@ impl Case {
         let template = |it: &Value| {
             let sky = Sky { alpha: number(&it["alpha"]), delta: number(&it["delta"]) };
             let spin: Vec<_> = list(&it["fkdot"]).map(number).collect();
-            Template::new(sky, number(&params["ref_time"]), &spin)
+            let isolated = Template::new(sky, number(&params["ref_time"]), &spin)?;
+            let Some(orbit) = it.get("orbit") else { return Ok(isolated) };
+            let [asini, period, ecc, argp, tp] =
+                ["asini", "period", "ecc", "argp", "tp"].map(|name| number(&orbit[name]));
+            isolated.with_orbit(Orbit { asini, period, ecc, argp, tp })
         };
         let sfts = list(&params["sft_files"]).map(|name| SftFile::open(path(name)));
         Ok(Self {

@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod bands;
+mod batches;
 mod case;
 mod lalsuite;
 mod simulated;

@@ -1,13 +1,15 @@
 //! What must hold of data whose contents are known.
 
 use skel::prelude::*;
-use skel_fstat::{Band, Grid, Noise, Pulsar, Result, Search, Simulation, Sky, Template};
+use skel_fstat::{Band, Grid, Noise, Orbit, Pulsar, Result, Search, Simulation, Sky, Template};
 
 use crate::support::backends;
 
 pub const START: i32 = 1_400_000_000;
 pub const BAND: Band = Band { low: 99.975, high: 100.025 };
 pub const SKY: Sky = Sky { alpha: 2.0, delta: -0.5 };
+pub const SCORPIUS: Orbit =
+    Orbit { asini: 0.3, period: 68_023.7, ecc: 0.2, argp: 1.1, tp: 1_400_020_000.0 };
 const SFTS: usize = 48;
 const SPAN: f64 = SFTS as f64 * 1800.0;
 
@@ -69,6 +71,30 @@ fn without_noise_two_f_is_the_squared_signal_to_noise_ratio() -> Result<()> {
 }
 
 #[test]
+fn without_noise_the_estimate_is_the_pulsar() -> Result<()> {
+    let grid = Grid { step: 5e-6, bins: 8 };
+    for (backend, (cos_iota, psi, phi0, orbit)) in backends().iter().flat_map(|backend| {
+        let wide = Orbit { period: 1e6, asini: 5.0, ecc: 0.7, ..SCORPIUS };
+        [(0.5, 0.3, 1.0, None), (-0.2, -0.7, 5.9, Some(wide)), (0.0, 0.75, 3.5, None)]
+            .map(|it| (backend, it))
+    }) {
+        let mut template = template(SKY, &[100.0, -1e-9]);
+        (template.ref_time, template.orbit) = (template.ref_time - 1e6, orbit);
+        let mut silent = simulation(Some(Pulsar { template, h0: 6e-25, cos_iota, psi, phi0 }));
+        silent.sqrt_sx = 0.0;
+        let mut search = Search::new(&silent.run(backend)?, BAND, grid, &assumed(), backend)?;
+        template.spin[0] -= 5.0 * grid.step;
+        let statistic = search.compute(&template)?;
+        let found = statistic.estimate(5)?;
+        let errors =
+            [found.h0 / 6e-25 - 1.0, found.cos_iota - cos_iota, found.psi - psi, found.phi0 - phi0];
+        assert!(errors.iter().all(|it| it.abs() < 0.05), "{backend}: {errors:?}");
+        assert!((found.template.spin[0] - 100.0).abs() < 1e-12 && statistic.estimate(8).is_err());
+    }
+    Ok(())
+}
+
+#[test]
 fn in_noise_two_f_is_chi_squared_with_four_degrees_of_freedom() -> Result<()> {
     // Bins this far apart are independent, though the antenna patterns have sidebands.
     let grid = Grid { step: 5.01 / SPAN, bins: 450 };
@@ -125,7 +151,15 @@ fn a_derived_band_holds_its_templates_in_any_direction() -> Result<()> {
     let band = Band::covering(templates(), grid, &data)?;
     assert!(BAND.low < band.low && band.high < BAND.high, "{band}");
     let search = Search::new(&data, band, grid, &assumed(), &backend)?;
-    templates().try_for_each(|template| search.check(&template))
+    templates().try_for_each(|template| search.check(&template))?;
+
+    let turned =
+        |(n, it): (usize, Template)| it.with_orbit(Orbit { argp: n as f64, ecc: 0.7, ..SCORPIUS });
+    let binaries = templates().enumerate().map(turned).collect::<Result<Vec<_>>>()?;
+    assert!(binaries.iter().any(|template| search.check(template).is_err()));
+    let band = Band::covering(binaries.clone(), grid, &data)?;
+    let search = Search::new(&data, band, grid, &assumed(), &backend)?;
+    binaries.iter().try_for_each(|template| search.check(template))
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! The time for one frame, upload and read-back included, on random scores of real sizes.
 //!
-//! `cargo bench -p skel-remas --bench frame -- [--backend NAME]... [--beta B]`
+//! `cargo bench -p skel-remas --bench frame -- [--backend NAME]... [--beta B] [--paper]`
 //!
+//! Noise has no tuning, so the search for one never ends: it is in the mean and the 99th percentile.
 //! If `SKEL_TEST_DATA` holds `remas/model.py`, that NumPy model is timed on the same sizes.
 
 use std::any::type_name;
@@ -11,7 +12,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use skel::{Backend, Float, Rng};
-use skel_remas::{BANDS, Follower, HOP, Score};
+use skel_remas::{BANDS, Follower, HOP, Mode, Options, Score};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -29,40 +30,46 @@ const SIZES: [(&str, usize, usize); 7] = [
 const BUDGET: (Duration, usize) = (Duration::from_millis(120), 100);
 
 fn main() -> Result<()> {
-    let (mut backends, mut beta, mut arguments) = (Vec::new(), 1.5, std::env::args().skip(1));
+    let mut backends = Vec::new();
+    let mut options = Options::default();
+    let mut arguments = std::env::args().skip(1);
     while let Some(argument) = arguments.next() {
         let mut value = || arguments.next().ok_or(format!("{argument} needs a value"));
         match &*argument {
             "--backend" => backends.push(value()?.parse()?),
-            "--beta" => beta = value()?.parse()?,
+            "--beta" => options.beta = value()?.parse()?,
+            "--paper" => options.mode = Mode::Paper,
             "--bench" => {}
-            _ => return Err(format!("{argument} is neither --backend nor --beta").into()),
+            _ => return Err(format!("{argument} is not --backend, --beta or --paper").into()),
         }
     }
     if backends.is_empty() {
         backends.push(Backend::auto()?);
     }
-    println!("beta {beta} on {backends:?}");
-    table::<f32>(&backends, beta)?;
-    table::<f64>(&backends, beta)
+    println!("{options:?} on {backends:?}");
+    table::<f32>(&backends, options)?;
+    table::<f64>(&backends, options)
 }
 
-fn table<T: Float>(backends: &[Backend], beta: f64) -> Result<()> {
+fn table<T: Float>(backends: &[Backend], options: Options) -> Result<()> {
     let real = type_name::<T>();
-    let model = time_model(real, beta).inspect_err(|why| eprintln!("no model: {why}")).ok();
-    println!("\n| {real} | B | L | backend | median µs | 99% µs | launches | model µs | ratio |");
-    println!("|---|--:|--:|---|--:|--:|--:|--:|--:|");
+    let model = time_model(real, options.beta).inspect_err(|why| eprintln!("no model: {why}")).ok();
+    println!(
+        "\n| {real} | B | L | backend | median µs | mean µs | 99% µs | launches | model µs | ratio |"
+    );
+    println!("|---|--:|--:|---|--:|--:|--:|--:|--:|--:|");
     for (n, (name, templates, positions)) in SIZES.into_iter().enumerate() {
         let score = random_score(templates, positions)?;
         for backend in backends {
-            let (times, launches) = time_frames::<T>(&score, beta, backend)?;
+            let (times, launches) = time_frames::<T>(&score, options, backend)?;
             let [median, worst] = [50, 99].map(|percent| times[times.len() * percent / 100]);
             let versus = model.as_ref().map_or("- | -".into(), |model| {
                 format!("{:.0} | {:.1}", model[n] * 1e6, model[n] / median.as_secs_f64())
             });
-            let [median, worst] = [median, worst].map(|time| time.as_micros());
+            let mean = times.iter().sum::<Duration>() / times.len() as u32;
+            let [median, mean, worst] = [median, mean, worst].map(|time| time.as_micros());
             print!("| {name} | {templates} | {positions} | {backend} ");
-            println!("| {median} | {worst} | {launches} | {versus} |");
+            println!("| {median} | {mean} | {worst} | {launches} | {versus} |");
         }
     }
     Ok(())
@@ -81,12 +88,12 @@ fn random_score(count: usize, positions: usize) -> Result<Score> {
 /// The sorted times of frames of noise, and the launches in each.
 fn time_frames<T: Float>(
     score: &Score,
-    beta: f64,
+    options: Options,
     backend: &Backend,
 ) -> Result<(Vec<Duration>, u64)> {
     let mut rng = Rng::new(2, 0);
     let mut noise = |len| (0..len).map(|_| rng.uniform::<f32>() - 0.5).collect::<Vec<_>>();
-    let mut follower = Follower::<T>::new(score, beta, backend)?;
+    let mut follower = Follower::<T>::with_options(score, options, backend)?;
     if follower.push(&noise(30 * HOP))?.is_empty() {
         return Err("the gate did not open, so frames would skip the alignment".into());
     }

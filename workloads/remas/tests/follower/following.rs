@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use skel::{Backend, Float, Source};
-use skel_remas::{BANDS, Error, FRAME, Follower, HOP, Note, Position, Score, Tie};
+use skel_remas::{BANDS, Error, FRAME, Follower, HOP, Mode, Note, Options, Position, Score, Tie};
 
 use crate::performance::{notes, played_at, samples};
 use crate::support::backends;
@@ -71,7 +71,9 @@ fn steady(len: usize, frames: usize, tie: Tie, backend: &Backend) -> Vec<usize> 
     let mut silence = [1e-3; BANDS];
     silence[0] = 1.0;
     let score = Score::from_templates(vec![silence, SCORE.templates()[1]], vec![1; len]).unwrap();
-    let mut follower = Follower::<f32>::with_tie(&score, 1.0, tie, backend).unwrap();
+    let mut options = Options::default();
+    (options.beta, options.tie, options.mode) = (1.0, tie, Mode::Paper);
+    let mut follower = Follower::<f32>::with_options(&score, options, backend).unwrap();
     let path = follower.push(&SOUND[25 * HOP..][..FRAME + (frames - 1) * HOP]).unwrap();
     path.iter().map(|it| it.index).collect()
 }

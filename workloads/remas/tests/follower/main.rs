@@ -4,6 +4,7 @@ mod following;
 mod memory;
 mod model;
 mod performance;
+mod recovery;
 mod scores;
 #[path = "../../../../tests/support/mod.rs"]
 mod support;

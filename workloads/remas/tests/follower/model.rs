@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use skel::{Backend, Float, Number, Source, View};
-use skel_remas::{FRAME, Follower, HOP, SAMPLE_RATE, Score};
+use skel_remas::{FRAME, Follower, HOP, Mode, Options, SAMPLE_RATE, Score};
 
 use crate::performance::samples;
 use crate::support::{backends, data, python};
@@ -43,7 +43,9 @@ fn follow<T: Float>(
     tolerance: f64,
     backend: &Backend,
 ) -> Vec<f64> {
-    let mut follower = Follower::<T>::new(score, beta, backend).unwrap();
+    let mut options = Options::default();
+    (options.beta, options.mode) = (beta, Mode::Paper);
+    let mut follower = Follower::<T>::with_options(score, options, backend).unwrap();
     let path = follower.push(sound).unwrap();
     let read = |view: View<T, 1>| -> Vec<f64> {
         view.run(backend).unwrap().read().unwrap().iter().map(|&it| f64::of(it)).collect()
