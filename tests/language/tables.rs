@@ -54,14 +54,22 @@ fn so_is_a_constant_one() -> Result<()> {
 
 #[test]
 fn a_local_array_works_up_to_a_stated_limit() -> Result<()> {
-    let x = Vector::from([5_usize, 8191]);
+    // A driver on the CPU that poses as a GPU has a whole block on one stack.
+    match std::env::var_os("SKEL_TEST_SUB_GROUP") {
+        Some(_) => check_local_arrays::<1024>(),
+        None => check_local_arrays::<8192>(),
+    }
+}
+
+fn check_local_arrays<const FITS: usize>() -> Result<()> {
+    let x = Vector::from([5, FITS - 1]);
     for backend in &backends() {
         let fits = x.map(f!(|n| {
-            let mut counts = [n as u32; 8192];
+            let mut counts = [n as u32; FITS];
             counts[n] += 1;
             counts[5] + counts[n]
         }));
-        assert_eq!(fits.run(backend)?.read()?, [12, 16383], "{backend}");
+        assert_eq!(fits.run(backend)?.read()?, [12, 2 * FITS as u32 - 1], "{backend}");
         let too_large = x.map(f!(|n| {
             let mut counts = [0_u32; LEN];
             counts[n] += 1;

@@ -74,7 +74,8 @@ impl Dialect {
             }
             misfit.is_ragged |= *width.get_or_insert(len) != len;
             for cell in row.cells() {
-                if self.decimal.number(cell).is_some() {
+                // An angle may be written as `16:18:36,7`.
+                if cell.split(':').all(|part| self.decimal.number(part).is_some()) {
                     commas = commas.max(cell.matches(',').count());
                     is_bare |= !cell.contains('.');
                     is_padded |= cell.contains('.') && cell.ends_with('0');

@@ -18,6 +18,18 @@ DEVICE float fast_sqrt(float x) {
     asm("sqrt.approx.f32 %0, %1;" : "=f"(root) : "f"(x));
     return root;
 }
+#elif !IS_GPU
+// The `native_` functions of a driver on the CPU may keep only 12 bits.
+#define fast_divide(a, b) ((a) / (b))
+#define fast_exp exp
+#define fast_exp2 exp2
+#define fast_ln log
+#define fast_log2 log2
+#define fast_log10 log10
+#define fast_sin sin
+#define fast_cos cos
+#define fast_tan tan
+#define fast_sqrt sqrt
 #else
 #define fast_divide native_divide
 #define fast_exp native_exp

@@ -296,7 +296,7 @@ impl Search {
             let all = self.detectors.iter().map(zoomed).collect::<skel::Result<Vec<_>>>()?;
             self.detectors.iter_mut().zip(all).for_each(|(it, zoomed)| it.zoomed = zoomed);
             self.zoom = zoom;
-            watch.lap(&mut self.timing.resample)?;
+            watch.lap(&mut self.timing.spindown)?;
         }
         Ok(zoom.map_or(self.transform, |it| it.transform()))
     }

@@ -65,7 +65,7 @@ fn bad_options() {
         ("--top 0", "not positive"),
         ("--band 50.1,50", "lower frequency comes first"),
         ("--band 50.002,50.02", "band"),
-        ("--f1dot 0:1e-9", "FROM:TO:STEP"),
+        ("--f1dot 0:1e-9:1e-10:1", "FROM:TO:STEP"),
         ("--f1dot 0:1e-9:0", "step is zero"),
         ("--f1dot 0:1e-9:10", "step is longer"),
         ("--f1dot 0:1e-9:1e-30", "over 1000000000"),

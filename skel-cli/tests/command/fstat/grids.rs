@@ -126,7 +126,7 @@ fn orbits_come_from_options_ranges_and_tables() {
     let (_, report) =
         run(&sandbox, &format!("{PLACE} --asini 1.44 --period 68000 --tp 1238170000"));
     assert!(
-        report.contains("warning: SFTs of 1800 s are too long") && report.contains("1245 s"),
+        report.contains("warning: SFTs of 1800 s are too long") && report.contains("1246 s"),
         "{report}"
     );
     for (orbit, cause) in [

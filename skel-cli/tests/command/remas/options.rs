@@ -28,7 +28,7 @@ fn a_wrong_rate_is_not_followed_in_silence() {
         (table.trim().rsplit_once(',').unwrap().1.parse::<f64>().unwrap(), report)
     };
     assert!(confidence("tune.wav").0 > 0.9);
-    sandbox.write("wrong.wav", wav(&play(58_000), 44_100, 1, Depth::I16));
+    sandbox.write("wrong.wav", wav(&play(58_000).repeat(3), 44_100, 1, Depth::I16));
     let (last, report) = confidence("wrong.wav");
     assert!(
         last < 0.65

@@ -17,13 +17,16 @@ use super::tune::{Depth, wav};
 use crate::sandbox::Sandbox;
 use crate::support::{backends, data};
 
-/// A folder, and the percentages within 100 ms and 300 ms that an f64 NumPy model reaches there.
-type Reference = (&'static str, [f64; 2]);
+/// A folder, and the percentages within 100 ms and 300 ms that each of [`MODES`] must reach there.
+type Reference = (&'static str, [[f64; 2]; 2]);
 
-const MOZART: Reference = ("mozart_piano", [86.2, 98.8]);
-const FUGUE: Reference = ("bach_fugue_piano", [95.6, 99.3]);
-const DOUBLE: Reference = ("bach_double_violin", [96.5, 99.7]);
-const ANDANTE: Reference = ("bach_andante_violin", [53.7, 89.5]);
+/// The paper's figures are those of an f64 NumPy model, and the others are those in docs/remas.md.
+const MODES: [&str; 2] = ["paper", "recover"];
+
+const MOZART: Reference = ("mozart_piano", [[86.2, 98.8], [92.2, 100.0]]);
+const FUGUE: Reference = ("bach_fugue_piano", [[95.6, 99.3], [92.6, 97.8]]);
+const DOUBLE: Reference = ("bach_double_violin", [[96.5, 99.7], [97.1, 100.0]]);
+const ANDANTE: Reference = ("bach_andante_violin", [[53.7, 89.5], [58.9, 82.1]]);
 
 #[test]
 fn mozart_on_the_cpu() {
@@ -96,15 +99,17 @@ impl Recording {
 
     /// Expects shares no more than `slack` points below the reference.
     fn check(&self, audio: &str, backend: &Backend, slack: f64) {
-        let (name, expected) = self.reference;
-        let arguments =
-            format!("remas score.mid {audio} -o out.csv --backend {backend} --mode paper");
-        let report = self.sandbox.run(&arguments);
-        let found = parse(&self.sandbox.read("out.csv"));
-        let shares = [0.1, 0.3].map(|tolerance| share(&found, &self.truth, tolerance));
-        let summary = format!("{name}, {audio}, {backend}: {shares:.1?} against {expected:?}");
-        println!("{summary}\n{report}");
-        assert!(iter::zip(shares, expected).all(|(got, goal)| got >= goal - slack), "{summary}");
+        let (name, all) = self.reference;
+        for (mode, expected) in iter::zip(MODES, all) {
+            let arguments =
+                format!("remas score.mid {audio} -o out.csv --backend {backend} --mode {mode}");
+            let report = self.sandbox.run(&arguments);
+            let found = parse(&self.sandbox.read("out.csv"));
+            let shares = [0.1, 0.3].map(|tolerance| share(&found, &self.truth, tolerance));
+            let summary = format!("{name}, {audio}, {mode}, {backend}: {shares:.1?}, {expected:?}");
+            println!("{summary}\n{report}");
+            assert!(iter::zip(shares, expected).all(|(got, goal)| got >= goal - slack), "{summary}");
+        }
     }
 }
 

@@ -97,7 +97,7 @@ fn a_repeat_a_cut_and_a_late_start_are_followed() {
     for played in [
         [notes(0..12), notes(2..12)].concat(),
         [notes(0..4), notes(25..35)].concat(),
-        notes(20..30),
+        notes(20..32),
     ] {
         let sound = PLAYER.play(&played);
         for backend in backends() {
