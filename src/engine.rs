@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use skel_core::Result;
 use skel_core::counters::Tally;
 use skel_cpu::Cpu;
 use skel_gpu::{Gpu, Job};
@@ -33,6 +34,11 @@ impl<'b> Engine<'b> {
     #[inline]
     pub fn is_recorded(&self) -> bool {
         matches!(&self.machine, Machine::Gpu(_, job) if job.is_recorded())
+    }
+
+    /// Gives the first fault in what it has queued. It waits only if there could be one.
+    pub fn wait_for_faults(&self) -> Result<()> {
+        if let Machine::Gpu(_, job) = &self.machine { job.wait() } else { Ok(()) }
     }
 
     /// The device that it is known to be.

@@ -23,6 +23,7 @@ extern crate self as skel;
 pub mod algo;
 mod array;
 mod backend;
+mod cluster;
 mod engine;
 mod func;
 mod graph;
@@ -36,10 +37,12 @@ mod run;
 mod schedule;
 mod skeleton;
 mod source;
+mod split;
 mod target;
 
 pub use array::{Array, Matrix, Scalar, Tensor3, Tensor4, Vector, View, ViewMut};
 pub use backend::{Backend, Choice};
+pub use cluster::Cluster;
 pub use func::Func;
 pub use half::{bf16, f16};
 pub use iterate::{Lent, Replay, State};
@@ -62,9 +65,9 @@ pub use target::Target;
 /// All that most programs need.
 pub mod prelude {
     pub use crate::{
-        Array, Backend, Captured, Complex, Edge, Element, Float, Func, Integer, Matrix, Number,
-        Rng, Scalar, Source, Target, Tensor3, Tensor4, Vector, View, ViewMut, Window, f, indices,
-        pairs, zip,
+        Array, Backend, Captured, Cluster, Complex, Edge, Element, Float, Func, Integer, Matrix,
+        Number, Rng, Scalar, Source, Target, Tensor3, Tensor4, Vector, View, ViewMut, Window, f,
+        indices, pairs, zip,
     };
 }
 
@@ -84,6 +87,7 @@ pub mod __private {
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/algo.md")]
 #[doc = include_str!("../docs/backends.md")]
+#[doc = include_str!("../docs/clusters.md")]
 #[doc = include_str!("../docs/interop.md")]
 #[doc = include_str!("../docs/loops.md")]
 #[doc = include_str!("../docs/porting.md")]

@@ -1,4 +1,4 @@
-//! Holds random chains of skeletons and views to the same chains run a step at a time.
+//! Holds random chains of skeletons and views to the same chains run a step at a time, and on a cluster.
 //!
 //! A chain's type is fixed when it is compiled, so only a source within this crate can vary at run time.
 //! `PROPTEST_CASES` sets the number of chains.
@@ -244,29 +244,70 @@ fn check(
     Ok(())
 }
 
+/// Holds `check` to so many `cases` of a shape and the choices for a chain.
+fn for_random_chains(
+    cases: u32,
+    check: impl Fn([usize; 2], &[[usize; 6]]) -> Result<(), TestCaseError>,
+) {
+    let config = Config {
+        cases,
+        max_shrink_iters: 64,
+        failure_persistence: None,
+        rng_seed: RngSeed::Fixed(1),
+        ..Config::default()
+    };
+    let chains = (
+        prop::sample::select(&SHAPES[..]),
+        prop::collection::vec(prop::array::uniform6(0..1000_usize), 1..7),
+    );
+    let mut runner = TestRunner::new(proptest::test_runner::contextualize_config(config));
+    let outcome = runner.run(&chains, |(shape, choices)| check(shape, &choices));
+    outcome.unwrap_or_else(|why| panic!("{why}"));
+}
+
 #[test]
 fn fusion_changes_no_result() {
     for backend in support::backends() {
         // Nearly every chain takes new kernels.
         // A device remembers a run by its third time.
         let (cases, times) = if backend.memory().is_some() { (40, 3) } else { (1000, 1) };
-        let config = Config {
-            cases,
-            max_shrink_iters: 64,
-            failure_persistence: None,
-            rng_seed: RngSeed::Fixed(1),
-            ..Config::default()
-        };
-        let chains = (
-            prop::sample::select(&SHAPES[..]),
-            prop::collection::vec(prop::array::uniform6(0..1000_usize), 1..7),
-        );
-        let outcome = TestRunner::new(proptest::test_runner::contextualize_config(config)).run(
-            &chains,
-            |(shape, choices)| {
-                (0..times).try_for_each(|seed| check(&backend, shape, &choices, seed))
-            },
-        );
-        outcome.unwrap_or_else(|why| panic!("{why}"));
+        for_random_chains(cases, |shape, choices| {
+            (0..times).try_for_each(|seed| check(&backend, shape, choices, seed))
+        });
+    }
+}
+
+/// The second input is split otherwise than the first, or not at all.
+fn check_split(
+    backend: &Backend,
+    shape: [usize; 2],
+    choices: &[[usize; 6]],
+) -> Result<(), TestCaseError> {
+    let input = |seed| Matrix::from_vec(shape, support::integers(seed, shape[0] * shape[1]));
+    let (inputs, cpu) = (&[input(1)?, input(2)?], "cpu:1".parse::<Backend>()?);
+    let (links, [a, b, c, d, e, _]) = (&links(inputs, choices)?, choices[0]);
+    let expected = items(Chain { links, inputs, results: None }.run(&cpu));
+
+    let weights = &[1 + a % 3, b % 4, c % 3, d % 2, 1].map(|it| it as u32)[..2 + e % 4];
+    let mut cluster = Cluster::new((0..weights.len()).map(|n| [backend, &cpu][n / 2 % 2].clone()))?;
+    let second =
+        if (a + b).is_multiple_of(3) { inputs[1].clone() } else { inputs[1].run(&cluster)? };
+    cluster.set_weights(weights)?;
+    let inputs = &[inputs[0].run(&cluster)?, second];
+    let found = items(Chain { links, inputs, results: None }.run(&cluster));
+    // A cluster computes no item that nobody sees, and so may not meet its fault.
+    let hides = |link: &Link| {
+        matches!(link, Link::Slice(..) | Link::Step(..) | Link::Stencil(..) | Link::Convolve(..))
+    };
+    let may_miss_fault = expected == Err(ErrorKind::Fault) && links.iter().any(hides);
+    prop_assert!(found == expected || may_miss_fault, "{:?} by {weights:?}: {links:?}", *cluster);
+    Ok(())
+}
+
+#[test]
+fn splitting_changes_no_result() {
+    for backend in support::backends() {
+        let cases = if backend.memory().is_some() { 10 } else { 1000 };
+        for_random_chains(cases, |shape, choices| check_split(&backend, shape, choices));
     }
 }

@@ -188,6 +188,16 @@ pub trait Device: Send + Sync {
         copies.iter_mut().try_for_each(|(from, to)| self.download(*from, to))
     }
 
+    /// Whether it can [copy](Self::copy_from_peer) from the memory of `other`.
+    fn is_peer_of(&self, _other: &DeviceInfo) -> bool {
+        false
+    }
+
+    /// Waits for the queue, and copies the first `bytes` of a peer's memory, which no queued work writes.
+    fn copy_from_peer(&self, _to: &dyn Memory, _from: &dyn Memory, _bytes: usize) -> Result<()> {
+        Err(error!(Unsupported, "{} has no peers", self.info().name))
+    }
+
     /// Queues the zeroing of the first `bytes` of `memory`.
     fn zero(&self, memory: &dyn Memory, bytes: usize) -> Result<()>;
 

@@ -76,6 +76,19 @@ pub trait AnyElement: Sync {
     fn for_each_prim(&self, visit: &mut dyn FnMut(usize, &[u8]));
 }
 
+impl dyn AnyElement + '_ {
+    /// Writes its primitives to their places in the item at `to`.
+    ///
+    /// # Safety
+    /// There is room for an item of its type.
+    pub unsafe fn write_to(&self, to: *mut u8) {
+        // SAFETY: each lies within the item.
+        self.for_each_prim(&mut |offset, prim| unsafe {
+            to.add(offset).copy_from_nonoverlapping(prim.as_ptr(), prim.len());
+        });
+    }
+}
+
 impl Hash for dyn AnyElement + '_ {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.for_each_prim(&mut |_, prim| state.write(prim));

@@ -23,6 +23,7 @@ pub mod fieldwise;
 pub mod ir;
 pub mod lang;
 pub mod layout;
+pub mod link;
 mod maths;
 mod number;
 pub mod order;

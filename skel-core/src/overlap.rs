@@ -33,12 +33,36 @@ pub struct Axis {
     pub stride: usize,
     /// What lies beyond the input.
     pub fold: Fold,
+    /// Where the input lies in a longer one, in which windows tell their positions.
+    pub within: Within,
+}
+
+/// The place of an input in the longer one that it is a part of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Within {
+    /// The position of its first item. One below 0 has wrapped around.
+    pub first: usize,
+    /// The position at which they start again from 0, which happens once at most.
+    pub period: usize,
+}
+
+impl Within {
+    /// That of an input that is whole.
+    pub const ITSELF: Self = Self { first: 0, period: usize::MAX };
 }
 
 impl Axis {
     /// An axis that only fills up the rank.
-    pub const UNIT: Self =
-        Self { input: 1, output: 1, span: 1, before: 0, lead: 0, stride: 1, fold: Fold::Clamp };
+    pub const UNIT: Self = Self {
+        input: 1,
+        output: 1,
+        span: 1,
+        before: 0,
+        lead: 0,
+        stride: 1,
+        fold: Fold::Clamp,
+        within: Within::ITSELF,
+    };
 
     /// The axis for a window of `span` items, `before` of them ahead of its centre.
     pub fn new<T>(input: usize, span: usize, before: usize, stride: usize, edge: &Edge<T>) -> Self {
@@ -53,7 +77,16 @@ impl Axis {
             Edge::Valid => ((input + 1).saturating_sub(span), 0),
             _ => (input, before),
         };
-        Self { input, output: centres.div_ceil(stride), span, before, lead, stride, fold }
+        let output = centres.div_ceil(stride);
+        Self { input, output, span, before, lead, stride, fold, within: Within::ITSELF }
+    }
+
+    /// The position of the item at offset 0 of the window of `result`.
+    #[inline(always)]
+    pub fn position(&self, result: usize) -> usize {
+        let position =
+            self.within.first.wrapping_add(result * self.stride + self.before - self.lead);
+        position.checked_sub(self.within.period).unwrap_or(position)
     }
 
     /// How many inputs lie under `results` adjacent windows.

@@ -55,7 +55,7 @@ pub use product::Product;
 pub use reader::{Fill, Positions, Reader};
 pub use reducer::Reducer;
 pub use simd::instruction_set;
-pub use sort::Workspace;
+pub use sort::{Workspace, first_where};
 pub use sweep::Recurrence;
 pub use update_at::Operator;
 pub use walk::Access;

@@ -25,11 +25,12 @@ pub struct Workspace<'a, T> {
 type MakeBlock<'a, T> = dyn Fn(usize, &mut [T], &mut [T]) + Sync + 'a;
 
 impl Cpu {
-    /// Sorts each row of `input`, which may read `home`, into `home`, stably.
+    /// Sorts each row of `input`, which may read `home`, into `home`, stably. A single row may be known to consist of
+    /// sorted `runs`, of which these are the starts and the last end.
     pub fn sort<T: Element>(
         &self,
         input: &dyn Input<T>,
-        rows: Lines,
+        (rows, runs): (Lines, Option<&[usize]>),
         less: impl Fn(T, T) -> bool + Copy + Sync,
         [home, spare]: [Workspace<T>; 2],
     ) -> Result<()> {
@@ -38,33 +39,48 @@ impl Cpu {
         }
         assert_eq!(rows.inner, 1, "a sort's lines are rows");
         let blocks = Blocks::new::<T>(rows);
-        let merges = rows.len.div_ceil(blocks.len).next_power_of_two().ilog2();
+        let count = runs.map_or(rows.len.div_ceil(blocks.len), |runs| runs.len() - 1);
+        let run_at = |column: usize| {
+            runs.map_or(column / blocks.len, |runs| runs.partition_point(|&it| it <= column) - 1)
+        };
+        let start_of =
+            |run: usize| runs.map_or((run * blocks.len).min(rows.len), |runs| runs[run.min(count)]);
+        let merges = count.next_power_of_two().ilog2();
         // With so many merges to go, the runs are on the side from which the last ends at home.
         let side = |merges: u32| if merges.is_multiple_of(2) { home } else { spare };
 
         let sort_block = |start: usize, sorted: &mut [T], other: &mut [T]| {
             input.fill(start, sorted);
             let pairs = sorted.chunks_mut(rows.len).zip(other.chunks_mut(rows.len));
-            pairs.for_each(|(row, other)| quicksort(row, other, less));
+            pairs.filter(|_| runs.is_none()).for_each(|(row, other)| quicksort(row, other, less));
         };
-        blocks.make(self, &sort_block, side(merges).output)?;
+        let is_merged_as_it_is = runs.is_some() && merges > 0 && !input.is_volatile();
+        if !is_merged_as_it_is {
+            blocks.make(self, &sort_block, side(merges).output)?;
+        }
         for done in 0..merges {
-            let (from, run) = (side(merges - done).input, blocks.len << done);
-            let merge_block = |start: usize, sorted: &mut [T], other: &mut [T]| {
-                let column = start % rows.len;
-                let begin = start - column % (2 * run);
-                let [middle, end] =
-                    [run, 2 * run].map(|by| (begin + by).min(start - column + rows.len));
-                let [a, a_end] = [start, start + sorted.len()]
-                    .map(|place| split(from, [begin, middle, end], place, less));
-                // A comparison that is no order can make splits cross.
-                let Some((first, second)) = other.split_at_mut_checked(a_end.wrapping_sub(a))
-                else {
-                    fault::raise(Cause::Order.into(), 0, 0)
-                };
-                from.fill(a, first);
-                from.fill(middle + start - a, second);
-                merge(first, second, sorted, less);
+            let from =
+                if done == 0 && is_merged_as_it_is { input } else { side(merges - done).input };
+            let merge_block = |mut start: usize, mut rest: &mut [T], other: &mut [T]| {
+                while !rest.is_empty() {
+                    let column = start % rows.len;
+                    let run = run_at(column) >> (done + 1) << 1;
+                    let bounds @ [_, middle, end] =
+                        [0, 1, 2].map(|n| start - column + start_of((run + n) << done));
+                    let len = rest.len().min(end - start);
+                    let [a, a_end] = [start, start + len].map(|to| split(from, bounds, to, less));
+                    // A comparison that is no order can make splits cross.
+                    let Some((first, second)) =
+                        other[..len].split_at_mut_checked(a_end.wrapping_sub(a))
+                    else {
+                        fault::raise(Cause::Order.into(), 0, 0)
+                    };
+                    from.fill(a, first);
+                    from.fill(middle + start - a, second);
+                    let (merged, later) = rest.split_at_mut(len);
+                    merge(first, second, merged, less);
+                    (start, rest) = (start + len, later);
+                }
             };
             blocks.make(self, &merge_block, side(merges - done - 1).output)?;
         }
@@ -121,7 +137,7 @@ fn split<T: Element>(
 }
 
 /// The first number of `range` for which `is_past` holds, or else its end.
-pub(crate) fn first_where(range: std::ops::Range<usize>, is_past: impl Fn(usize) -> bool) -> usize {
+pub fn first_where(range: std::ops::Range<usize>, is_past: impl Fn(usize) -> bool) -> usize {
     let (mut low, mut high) = (range.start, range.end);
     while low < high {
         let probe = low.midpoint(high);

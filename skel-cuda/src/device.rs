@@ -108,6 +108,28 @@ impl Device for Cuda {
         })
     }
 
+    fn is_peer_of(&self, other: &DeviceInfo) -> bool {
+        other.dialect == self.info.dialect
+    }
+
+    fn copy_from_peer(&self, to: &dyn Memory, from: &dyn Memory, bytes: usize) -> Result<()> {
+        let from = (from as &dyn Any).downcast_ref::<Buffer>();
+        let from = from.ok_or_else(|| error!(InvalidArgument, "the memory is not CUDA's"))?;
+        check_fit(bytes, from.bytes)?;
+        let (to, stream) = (self.buffer(to, bytes)?, self.stream.enter()?);
+        let (own, other) = (self.stream.raw().0, from.stream.raw().0);
+        // SAFETY: the context is current, and both lengths are checked.
+        let status = unsafe {
+            // Where this is refused, the driver copies by way of the host.
+            if own != other {
+                sys::cuCtxEnablePeerAccess(other, 0);
+            }
+            sys::cuMemcpyPeerAsync(to.address, own, from.address, other, bytes, stream)
+        };
+        check(status, "copy from another device")?;
+        self.stream.finish()
+    }
+
     fn zero(&self, memory: &dyn Memory, bytes: usize) -> Result<()> {
         // SAFETY: the context is current.
         unsafe { self.zero_on(self.stream.enter()?, memory, bytes) }

@@ -128,6 +128,18 @@ impl Gpu {
         Ok(buffer)
     }
 
+    /// Whether it can copy from the memory of `other` without the host's help.
+    pub fn is_peer_of(&self, other: &Self) -> bool {
+        self.device.is_peer_of(other.info())
+    }
+
+    /// A copy of the first `bytes` of a peer's buffer, which no queued work writes.
+    pub fn copy_from_peer(&self, from: &Buffer, bytes: usize, tally: &Tally) -> Result<Buffer> {
+        let buffer = self.allocate(bytes, 1, tally)?;
+        let copy = || self.device.copy_from_peer(buffer.used(), from.used(), bytes);
+        self.profiled(("transfer", "peer copy"), || bytes, copy).map(|()| buffer)
+    }
+
     /// Fills `items` from the start of `buffer`, unless the `verdict` on them is bad.
     pub fn download<T: Element>(
         &self,

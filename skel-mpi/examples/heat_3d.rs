@@ -13,8 +13,7 @@ const RATE: f32 = 0.125;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let backend = Cluster::start()?;
-    let (mut heat, mut next) =
-        (Tensor3::full([SIDE; 3], 0.0, &backend)?, Tensor3::full([SIDE; 3], 0.0, &backend)?);
+    let (mut heat, mut next) = (backend.full([SIDE; 3], 0.0)?, backend.full([SIDE; 3], 0.0)?);
     let cube = [0; 3].map(|_| MIDDLE - 4..=MIDDLE + 4);
     heat.slice_mut(cube).update(f!(|_| 1.0)).run(&backend)?;
 

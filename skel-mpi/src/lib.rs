@@ -1,11 +1,7 @@
-//! Skel's skeletons across several GPUs and machines, on MPI.
+//! Starts a Skel [`Cluster`] among the processes of an MPI job, on any number of machines.
 //!
 //! The crate is empty without its feature `mpi`, which needs MPI and libclang to build.
 #![cfg(feature = "mpi")]
-//!
-//! Import this crate's [`prelude`] in place of Skel's, start a [`Cluster`] in place of a backend,
-//! and run the program with `mpirun`. An [`Array`] is then split in blocks along its first axis,
-//! and the skeletons are spelt as on one device.
 //!
 //! ```no_run
 //! use skel_mpi::prelude::*;
@@ -17,53 +13,51 @@
 //! # Ok::<(), skel::Error>(())
 //! ```
 //!
-//! Whatever takes the cluster is *collective*: every rank must call it, in the same order. If it
-//! fails on one rank, it fails on all.
+//! Whatever takes the cluster is *collective*: every rank must call it, in the same order.
 
 #![warn(clippy::missing_errors_doc)]
 
-mod array;
-mod cluster;
-mod halo;
-mod map;
-mod map_overlap;
-mod reduce;
-mod scan;
-mod sink;
-mod source;
-mod split;
-mod strip;
-mod target;
-mod view;
-mod windows;
+mod link;
 
-pub use array::{Array, Matrix, Tensor3, Tensor4, Vector};
-pub use cluster::Cluster;
-pub use map::indices;
-pub use map_overlap::MapOverlap;
-pub use reduce::Reduce;
-pub use scan::Scan;
-pub use source::Source;
-pub use target::{Target, Update};
-pub use view::{Section, View, ViewMut};
+use link::MpiLink;
+pub use skel::Cluster;
+use skel::{Backend, Result};
 
-skel_core::debug_by_name! {
-    MapOverlap<S, T, W; N>,
-    Reduce<S, O; N>,
-    Scan<S, T, F>,
-    Section<'_, T; N, M>,
-    Update<D, S, F; N>,
-    View<'_, T; N>,
-    ViewMut<'_, T; N>,
+/// Starts a [`Cluster`] of all the ranks. Dropping it, and every clone of its backend, leaves that cluster.
+pub trait Mpi: Sized {
+    /// Joins the other ranks. Each takes the backend that its `SKEL_BACKEND` names, or else the GPU
+    /// of its number on its machine, or else the CPU.
+    ///
+    /// If the program has started MPI itself, that is used and left running. Otherwise MPI ends
+    /// with the cluster, and cannot be started again.
+    ///
+    /// # Errors
+    /// If MPI has ended, or any rank's backend is absent.
+    fn start() -> Result<Self> {
+        Self::start_with(Backend::for_local_rank)
+    }
+
+    /// As [`start`](Self::start), with the backend that `choose` gives for a rank's number on its
+    /// machine.
+    ///
+    /// # Errors
+    /// If MPI has ended, or `choose` fails on any rank.
+    fn start_with(choose: impl FnOnce(usize) -> Result<Backend>) -> Result<Self>;
 }
 
-/// All that most programs need, in place of Skel's own prelude.
-pub mod prelude {
-    pub use skel::{
-        Captured, Complex, Edge, Element, Float, Func, Integer, Number, Rng, Scalar, Window, f,
-    };
+impl Mpi for Cluster {
+    fn start_with(choose: impl FnOnce(usize) -> Result<Backend>) -> Result<Self> {
+        let link = MpiLink::open()?;
+        let backend = choose(link.local_rank());
+        Self::__over(Box::new(link), backend)
+    }
+}
 
-    pub use crate::{Array, Cluster, Matrix, Source, Target, Tensor3, Tensor4, Vector, indices};
+/// Skel's prelude, and [`Mpi`].
+pub mod prelude {
+    pub use skel::prelude::*;
+
+    pub use crate::Mpi;
 }
 
 #[cfg(doctest)]

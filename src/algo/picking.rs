@@ -3,9 +3,9 @@
 use skel::Result;
 use skel::prelude::*;
 
-/// Whether every run is the CPU's, so that reading a result neither waits nor copies.
+/// Whether every run is one CPU's, so that reading a result neither waits nor copies.
 pub fn is_cpu(backend: &Backend) -> bool {
-    backend.memory().is_none()
+    backend.memory().is_none() && backend.team.is_none()
 }
 
 /// Calls `work` with the items in row-major order, which takes a copy if they are not evenly spaced.

@@ -9,6 +9,7 @@ use skel::prelude::*;
 
 use super::picking::{is_cpu, with_flat};
 use super::{Key, Order, nth, radix_sort_pairs};
+use crate::cluster::from_each_block;
 
 /// The keys in a group of the tournament.
 const GROUP: usize = 32;
@@ -40,6 +41,14 @@ pub fn top_k<'a, K: Key, const N: usize>(
 ) -> Result<Vector<(K, [usize; N])>> {
     let keys = keys.into();
     let shape = keys.shape()?;
+    if let Some(team) = &backend.team {
+        let mut best = from_each_block(keys, (team, backend), |keys, first, backend| {
+            let best = top_k(keys, k, order, backend)?;
+            best.map(f!(|(key, [i])| (key, first + i))).run(backend)
+        })?;
+        best.sort_by_key(|(key, _)| u64::of(key.rank() ^ order.flip::<K>()));
+        return Ok(best.iter().take(k).map(|&(key, i)| (key, unravel(i, shape))).collect());
+    }
     with_flat(keys, backend, |keys, len| {
         let located = f!(|i: usize| (keys[i], unravel(i, shape)));
         match k.min(len) {

@@ -1,15 +1,17 @@
 //! A mutable view with its type and its rank erased, as a run writes it.
 
+use std::any::Any;
+
 use skel_core::layout::{Dims, Layout, count};
 use skel_core::ty::Type;
 use skel_core::{Error, Result};
 use skel_gpu::{Buffer, Gpu};
 
-use super::{Memory, Stock};
+use super::{Memory, Split, Stock};
 use crate::engine::Engine;
 
 /// Memory that a run can write.
-pub trait Writable: Memory {
+pub trait Writable: Memory + Send + Any {
     fn len(&self) -> usize;
 
     /// Changes the length of memory that has no copy yet. While it is open, that can only shrink.
@@ -20,6 +22,18 @@ pub trait Writable: Memory {
 
     /// Makes what was written the one current copy, or marks it spoilt.
     fn close(&mut self, engine: &Engine, ending: Ending);
+
+    /// Makes reading it give an error, until all of it is written again.
+    fn spoil(&mut self, why: Error);
+
+    /// Its blocks in this process, as its only copy. It is [split](Memory::split).
+    fn blocks_mut(&mut self) -> Vec<&mut dyn Writable>;
+
+    /// Memory for items of its type, with no length and no copy yet.
+    fn new_block(&self) -> Box<dyn Writable>;
+
+    /// Makes such blocks its only copy.
+    fn become_blocks(&mut self, split: Split, blocks: Vec<Box<dyn Writable>>);
 }
 
 /// How a run ended.

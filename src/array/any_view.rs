@@ -4,6 +4,7 @@ use std::array;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use skel_core::Result;
 use skel_core::layout::{Layout, RANK};
@@ -11,6 +12,7 @@ use skel_core::ty::Type;
 use skel_cpu::{Place, Scratch};
 use skel_gpu::{Buffer, Gpu, Operand};
 
+use super::Split;
 use crate::engine::Engine;
 
 /// Items that a layout can pick from, wherever they are needed.
@@ -26,6 +28,21 @@ pub trait Memory: Sync {
 
     /// Counts an adaptive run towards their [age](Stock::age).
     fn grow_older(&self) {}
+
+    /// At least the items in `range`, on the engine's device, and the number of the first there.
+    fn device_part(&self, engine: &Engine, _range: Range<usize>) -> Result<(Buffer, usize)> {
+        Ok((self.device(engine)?, 0))
+    }
+
+    /// How they are split among a cluster's members, if they are.
+    fn split(&self) -> Option<&Split> {
+        None
+    }
+
+    /// The items that a `member` of this process holds.
+    fn block(&self, _member: usize) -> &dyn Memory {
+        unreachable!("it is not split")
+    }
 }
 
 /// A whole array, which is what moves.
@@ -65,6 +82,10 @@ unsafe impl Sync for Scattered<'_> {}
 impl<'a> Backing<'a> {
     pub fn of_slice<T>(items: &'a [T]) -> Self {
         Self::Borrowed(bytes_of(items))
+    }
+
+    pub fn split(self) -> Option<&'a Split> {
+        if let Self::Stored(memory) = self { memory.split() } else { None }
     }
 
     /// The address that a layout counts from.
@@ -117,6 +138,11 @@ impl AnyView<'_> {
         self.layout.distinct_items() as f64 * self.item.size() as f64
     }
 
+    /// Whether the items of a row are other than adjacent.
+    pub fn has_gaps_in_rows(&self) -> bool {
+        self.layout.shape[RANK - 1] > 1 && self.layout.strides[RANK - 1] != 1
+    }
+
     pub fn stock(&self, gpu: Option<&Gpu>) -> Stock {
         match self.backing {
             Backing::Stored(memory) => memory.stock(gpu),
@@ -160,13 +186,17 @@ impl AnyView<'_> {
         Layout { shape: self.layout.shape, strides, offset: 0 }
     }
 
-    /// That copy, on the host.
-    pub(super) fn gather(&self, packed: &Layout) -> Result<Scratch> {
+    /// The items that such a copy holds.
+    pub(super) fn distinct(&self, packed: &Layout) -> Self {
         let len = |axis: usize| {
             packed.shape[axis].min(if packed.strides[axis] == 0 { 1 } else { usize::MAX })
         };
-        let distinct =
-            Self { layout: Layout { shape: array::from_fn(len), ..self.layout }, ..*self };
+        Self { layout: Layout { shape: array::from_fn(len), ..self.layout }, ..*self }
+    }
+
+    /// That copy, on the host.
+    pub(super) fn gather(&self, packed: &Layout) -> Result<Scratch> {
+        let distinct = self.distinct(packed);
         let (items, len) = (skel_cpu::Items::Stored(distinct.on_host()?), distinct.layout.items());
         let room = Scratch::new(self.item.layout(), len)?;
         // SAFETY: the layout picks among the view's items, and the room is new and holds them all.

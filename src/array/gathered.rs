@@ -1,47 +1,55 @@
-//! A copy of a view in which the items of each row are adjacent, as those of std's slices are.
+//! A copy of a captured view, which is whole where the array is split, and in which the items of each row are
+//! adjacent, as those of std's slices are.
 
 use std::sync::OnceLock;
 
 use skel_core::Result;
 use skel_core::layout::{Layout, RANK};
-use skel_cpu::Scratch;
 use skel_gpu::{Buffer, Gpu};
 
 use super::any_view::{Memory, Stock};
-use super::{AnyView, Backing};
+use super::{AnyView, Backing, Parcel};
 use crate::engine::Engine;
 
-/// It is made when it is first read.
+/// It is made when it is first read, unless a cluster has made it.
 pub struct Gathered<'a> {
-    source: AnyView<'a>,
+    pub source: AnyView<'a>,
     layout: Layout,
-    items: OnceLock<Result<Scratch>>,
+    items: OnceLock<Result<Parcel>>,
 }
 
 impl<'a> Gathered<'a> {
-    /// `None` if `source` needs no copy.
-    pub fn of(source: AnyView<'a>) -> Option<Self> {
-        let Layout { shape: [.., len], strides: [.., stride], .. } = source.layout;
-        (len > 1 && stride != 1).then(|| Self {
-            source,
-            layout: source.packed(RANK - 1),
-            items: OnceLock::new(),
-        })
+    pub fn of(source: AnyView<'a>) -> Self {
+        Self { source, layout: source.packed(RANK - 1), items: OnceLock::new() }
     }
 
     pub fn view(&self) -> AnyView<'_> {
         AnyView { backing: Backing::Stored(self), layout: self.layout, item: self.source.item }
     }
+
+    /// The items that it holds, in order.
+    pub fn wanted(&self) -> AnyView<'a> {
+        self.source.distinct(&self.layout)
+    }
+
+    pub fn provide(&self, items: Parcel) {
+        self.items.get_or_init(|| Ok(items));
+    }
+
+    fn items(&self) -> Result<&Parcel> {
+        let bytes = self.layout.distinct_items() * self.source.item.size();
+        let gather = || Ok(Parcel::holding(self.source.gather(&self.layout)?, bytes));
+        self.items.get_or_init(gather).as_ref().map_err(Clone::clone)
+    }
 }
 
 impl Memory for Gathered<'_> {
     fn host(&self) -> Result<*const u8> {
-        let items = self.items.get_or_init(|| self.source.gather(&self.layout));
-        Ok(items.as_ref().map_err(Clone::clone)?.first())
+        self.items()?.host()
     }
 
-    fn device(&self, _: &Engine) -> Result<Buffer> {
-        unreachable!("a device takes slices with any stride")
+    fn device(&self, engine: &Engine) -> Result<Buffer> {
+        self.items()?.device(engine)
     }
 
     fn stock(&self, gpu: Option<&Gpu>) -> Stock {

@@ -4,6 +4,8 @@ mod any_target;
 mod any_view;
 mod gathered;
 mod geometry;
+mod local;
+mod parcel;
 mod ranges;
 mod slicing;
 mod storage;
@@ -18,12 +20,13 @@ use skel_core::{Element, Result, error};
 pub(crate) use any_target::{AnyTarget, Ending, Opened, Writable};
 #[cfg(feature = "ndarray")]
 pub(crate) use any_view::Scattered;
-pub(crate) use any_view::{AnyView, Backing, Memory, Stock};
+pub(crate) use any_view::{AnyView, Backing, Memory, Stock, bytes_of};
 pub(crate) use gathered::Gathered;
 pub(crate) use geometry::Geometry;
+pub(crate) use parcel::Parcel;
 pub use ranges::{Ranges, bounds};
 pub use slicing::{Above, Below, Rank};
-pub(crate) use storage::{Storage, assert_storable};
+pub(crate) use storage::{Split, Storage, assert_storable};
 pub use view::View;
 pub use view_mut::ViewMut;
 
@@ -100,7 +103,7 @@ impl<T: Element, const N: usize> Array<T, N> {
     ///
     /// # Errors
     /// If `shape` has another number of items. To keep the array then, reshape its view.
-    pub fn reshape<const M: usize>(self, shape: [usize; M]) -> Result<Array<T, M>> {
+    pub fn reshape<const M: usize>(mut self, shape: [usize; M]) -> Result<Array<T, M>> {
         let (needed, len) = (count(&shape)?, self.len());
         if needed != len {
             return Err(error!(
@@ -108,6 +111,7 @@ impl<T: Element, const N: usize> Array<T, N> {
                 "the shape {shape:?} takes {needed} items, but there are {len}"
             ));
         }
+        self.storage.reshape(&shape)?;
         Ok(Array { storage: self.storage, shape })
     }
 
@@ -129,7 +133,8 @@ impl<T: Element, const N: usize> Array<T, N> {
     /// The items. It waits for them and downloads them only if the host's copy is stale.
     ///
     /// # Errors
-    /// If a user function faulted on the way to them, or the download fails.
+    /// If a user function faulted on the way to them, the download fails, or other processes of a
+    /// [`Cluster`](crate::Cluster) hold some of them.
     pub fn read(&self) -> Result<&[T]> {
         self.storage.on_host()
     }

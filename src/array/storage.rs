@@ -1,19 +1,24 @@
 //! Lazy coherence. Every copy that exists is current: through `&self` a copy can only be added,
 //! and whoever writes through `&mut self` drops the others.
 
+mod blocks;
 mod sharing;
 mod spare;
 
+use std::any::Any;
+use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use skel_core::counters::Tally;
-use skel_core::{Element, ErrorKind, Result};
+use skel_core::{Element, Error, ErrorKind, Result};
 use skel_gpu::{Buffer, Gpu, Verdict};
 
 use super::any_view::bytes_of;
 use super::{Ending, Memory, Opened, Stock, Writable, unrecorded};
 use crate::engine::{Engine, Machine};
+pub use blocks::Split;
+use blocks::{Blocks, DevicePart};
 use spare::Spare;
 
 /// The limit on a user's arrays. A temporary's items may be larger, by a segment's flags for one.
@@ -26,6 +31,8 @@ pub struct Storage<T> {
     host: OnceLock<Vec<T>>,
     spare: Spare<T>,
     devices: Mutex<Vec<DeviceCopy>>,
+    blocks: Option<Box<Blocks<T>>>,
+    parts: Mutex<Vec<DevicePart>>,
     /// Whether the items are good, if a fault could have spoilt them.
     verdict: Option<Verdict>,
     /// See [`Stock::age`].
@@ -51,6 +58,10 @@ enum Claim<T> {
     Device(Buffer, usize),
 }
 
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl<T: Element> Storage<T> {
     pub fn new(items: Vec<T>) -> Self {
         const { assert_storable::<T>() };
@@ -59,12 +70,12 @@ impl<T: Element> Storage<T> {
     }
 
     pub fn unwritten(len: usize) -> Self {
-        let (host, devices, age) = Default::default();
-        Self { len, host, spare: Spare::new(), devices, verdict: None, age, claim: None }
+        let (host, devices, blocks, parts, verdict, age, claim) = Default::default();
+        Self { len, host, spare: Spare::new(), devices, blocks, parts, verdict, age, claim }
     }
 
     fn devices(&self) -> MutexGuard<'_, Vec<DeviceCopy>> {
-        self.devices.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.devices)
     }
 
     fn devices_mut(&mut self) -> &mut Vec<DeviceCopy> {
@@ -99,7 +110,11 @@ impl<T: Element> Storage<T> {
         if let Some(items) = self.host.get() {
             return Ok(items);
         }
-        let DeviceCopy { gpu, buffer, tally } = devices.first().expect("some copy is current");
+        let Some(DeviceCopy { gpu, buffer, tally }) = devices.first() else {
+            self.verdict.as_ref().map_or(Ok(()), Verdict::wait)?;
+            let items = self.blocks.as_ref().expect("some copy is current").join(self.len)?;
+            return Ok(self.host.get_or_init(|| items));
+        };
         let mut items = self.spare.for_download(self.len)?;
         gpu.download(
             buffer,
@@ -116,6 +131,7 @@ impl<T: Element> Storage<T> {
     pub fn on_host_alone(&mut self) -> Result<&mut Vec<T>> {
         self.on_host()?;
         self.devices().clear();
+        self.drop_pieces();
         self.age = 0.into();
         Ok(self.host.get_mut().expect("made current above"))
     }
@@ -147,7 +163,8 @@ impl<T: Element> Storage<T> {
                 if buffer.writes() != writes =>
             {
                 self.devices().retain(|copy| !std::ptr::eq(copy.gpu, *gpu));
-                if self.host.get().is_some() || !self.devices().is_empty() {
+                if self.host.get().is_some() || self.blocks.is_some() || !self.devices().is_empty()
+                {
                     return;
                 }
                 let spoilt = DeviceCopy { gpu, buffer, tally: engine.tally.clone() };
@@ -157,6 +174,7 @@ impl<T: Element> Storage<T> {
             _ => return,
         };
         (self.verdict, self.age) = (verdict, engine.age.into());
+        self.drop_pieces();
         let devices = self.devices_mut();
         devices.clear();
         devices.extend(copy);
@@ -195,6 +213,19 @@ impl<T: Element> Memory for Storage<T> {
 
     fn grow_older(&self) {
         self.age.fetch_add(1, Relaxed);
+    }
+
+    fn device_part(&self, engine: &Engine, range: Range<usize>) -> Result<(Buffer, usize)> {
+        self.part(engine, range)?.map_or_else(|| Ok((self.device(engine)?, 0)), Ok)
+    }
+
+    fn split(&self) -> Option<&Split> {
+        self.blocks.as_ref().map(|blocks| &blocks.split)
+    }
+
+    fn block(&self, member: usize) -> &dyn Memory {
+        let Blocks { split, own } = self.blocks.as_deref().expect("it is split");
+        &own[member - split.own.start]
     }
 }
 
@@ -239,12 +270,33 @@ impl<T: Element> Writable for Storage<T> {
 
     fn close(&mut self, engine: &Engine, ending: Ending) {
         // A small run on the CPU would notice the general case, which here has nothing to do.
-        let is_alone = self.devices.get_mut().is_ok_and(|devices| devices.is_empty());
+        let is_alone = self.devices.get_mut().is_ok_and(|devices| devices.is_empty())
+            && self.parts.get_mut().is_ok_and(|parts| parts.is_empty())
+            && self.blocks.is_none();
         match (&self.claim, ending, &self.verdict) {
             (Some(Claim::Host), Ending::Written, None) if is_alone => {
                 (self.claim, self.age) = (None, engine.age.into())
             }
             _ => self.settle(engine, ending),
         }
+    }
+
+    fn spoil(&mut self, why: Error) {
+        self.verdict = Some(Verdict::failed(why));
+    }
+
+    fn blocks_mut(&mut self) -> Vec<&mut dyn Writable> {
+        *self = Self { blocks: self.blocks.take(), ..Self::unwritten(self.len) };
+        let blocks = self.blocks.iter_mut().flat_map(|blocks| &mut blocks.own);
+        blocks.map(|block| block as &mut dyn Writable).collect()
+    }
+
+    fn new_block(&self) -> Box<dyn Writable> {
+        Box::new(Self::unwritten(0))
+    }
+
+    fn become_blocks(&mut self, split: Split, blocks: Vec<Box<dyn Writable>>) {
+        let typed = |block: Box<dyn Any>| *block.downcast().expect("it has made them");
+        *self = Self::of_blocks(split, blocks.into_iter().map(|block| typed(block)).collect());
     }
 }

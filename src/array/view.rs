@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use skel_core::layout::Layout;
-use skel_core::{Element, Result};
+use skel_core::{Element, Result, error};
 
 use super::{AnyView, Array, Backing, Geometry, Storage};
 
@@ -43,6 +43,19 @@ impl<'a, T: Element, const N: usize> View<'a, T, N> {
 
     pub(super) fn with<const M: usize>(self, geometry: Geometry<M>) -> View<'a, T, M> {
         View::new(self.backing, geometry)
+    }
+
+    /// As [`Array::read`], if its items are adjacent and in order.
+    ///
+    /// # Errors
+    /// As that, or if they are not. Run the view first then.
+    pub fn read(&self) -> Result<&'a [T]> {
+        let (items, layout) = self.on_host_with_layout()?;
+        if layout.items() > 0 && !layout.is_contiguous() {
+            return Err(error!(Shape, "the items of this view are not adjacent; run it first"));
+        }
+        // SAFETY: the layout picks just these items, which are borrowed for `'a`.
+        Ok(unsafe { std::slice::from_raw_parts(items.add(layout.offset), layout.items()) })
     }
 
     #[inline]

@@ -11,6 +11,7 @@ use skel_gpu::Kernels;
 use super::Backend;
 use super::devices::Family;
 use super::name::{Device, Name, Place};
+use crate::Cluster;
 
 /// What [`Backend::auto`] does, with options.
 ///
@@ -61,11 +62,16 @@ impl<'a> Choice<'a> {
     }
 
     fn open_named(mut self, name: &str) -> Result<Backend> {
+        if name.contains(',') {
+            let members = name.split(',').map(|name| self.open_named(name));
+            return Ok((*Cluster::new(members.collect::<Result<Vec<_>>>()?)?).clone());
+        }
         let Name { place, has_fast_math, kernels } = name.parse()?;
         self.kernels = kernels;
         let backend = match place {
             Place::Cpu { threads } => Backend::cpu(threads),
             Place::Device(device) => self.device(device),
+            Place::Gpus => self.every_gpu(),
             Place::Adaptive(Some(device)) => Backend::adaptive(Some(self.device(device)?)),
             Place::Adaptive(None) => Backend::adaptive(self.any_gpu()),
         }?;
@@ -84,6 +90,21 @@ impl<'a> Choice<'a> {
         }
     }
 
+    /// A cluster of the GPUs of the first family that has any. Another family would list them again.
+    fn every_gpu(self) -> Result<Backend> {
+        let mut reasons = Vec::new();
+        let members = Family::ALL.into_iter().find_map(|family| {
+            reasons.extend(family.unlisted());
+            let gpus = family.probe().ok()?.into_iter().filter(|it| it.is_gpu).enumerate();
+            let opened = gpus.filter_map(|(n, info)| self.gpu((family, n), &info, &mut reasons));
+            Some(opened.collect::<Vec<_>>()).filter(|members| !members.is_empty())
+        });
+        let backend =
+            members.map_or_else(|| Backend::cpu(None), |it| Ok((*Cluster::new(it)?).clone()))?;
+        explain(&reasons, &backend.name);
+        Ok(backend)
+    }
+
     fn any_gpu(self) -> Option<Backend> {
         let mut reasons = Vec::new();
         let found = Family::ALL.into_iter().find_map(|family| self.gpu_of(family, &mut reasons));
@@ -97,14 +118,20 @@ impl<'a> Choice<'a> {
         // GPUs are numbered first.
         let gpus: Vec<_> = family.probe().ok()?.into_iter().filter(|it| it.is_gpu).collect();
         let mut ordinals = (0..gpus.len()).map(|n| (self.local_rank % gpus.len() + n) % gpus.len());
-        ordinals.find_map(|ordinal| {
-            let DeviceInfo { name, has_f64, .. } = &gpus[ordinal];
-            let opened = match self.needs_f64 && !has_f64 {
-                true => Err(error!(Unsupported, "it has no f64")),
-                false => Backend::device(family, ordinal, self.kernels),
-            };
-            opened.map_err(|why| reasons.push(error!(Unavailable, "{name}: {why}"))).ok()
-        })
+        ordinals.find_map(|ordinal| self.gpu((family, ordinal), &gpus[ordinal], reasons))
+    }
+
+    fn gpu(
+        self,
+        (family, ordinal): (Family, usize),
+        DeviceInfo { name, has_f64, .. }: &DeviceInfo,
+        reasons: &mut Vec<Error>,
+    ) -> Option<Backend> {
+        let opened = match self.needs_f64 && !has_f64 {
+            true => Err(error!(Unsupported, "it has no f64")),
+            false => Backend::device(family, ordinal, self.kernels),
+        };
+        opened.map_err(|why| reasons.push(error!(Unavailable, "{name}: {why}"))).ok()
     }
 }
 

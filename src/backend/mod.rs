@@ -11,6 +11,7 @@ use skel_core::{Error, Result};
 use skel_cpu::Cpu;
 use skel_gpu::{Gpu, Job, Kernels, Options, Transcript, Tuned, Tuner};
 
+use crate::cluster::Team;
 use crate::engine::{Engine, Machine};
 pub use choice::Choice;
 use devices::Family;
@@ -26,6 +27,7 @@ use devices::Family;
 /// | `cuda`, `cuda:1` | the first CUDA device that works, or the one of that number |
 /// | `opencl`, `opencl:1` | the same for OpenCL, which numbers GPUs first |
 /// | `adaptive`, `adaptive:opencl:1` | for each run, the CPU or a device: the first GPU, or the one named |
+/// | `cuda:0,cuda:1`, `gpus` | a [`Cluster`](crate::Cluster) of those backends, or of every GPU |
 /// | `cuda+fast-math` | any of them, [with fast math](Self::with_fast_math) |
 /// | `opencl+portable` | a device with only the kernels that any GPU can run, for tests and benchmarks |
 ///
@@ -42,10 +44,12 @@ use devices::Family;
 /// ```
 #[derive(Clone)]
 pub struct Backend {
-    name: Arc<str>,
+    pub(crate) name: Arc<str>,
     pub(crate) processor: Processor,
     pub(crate) tally: Arc<Tally>,
     pub(crate) options: Options,
+    /// The members that share its runs, if it is a cluster's. It is otherwise like the first of them.
+    pub(crate) team: Option<Arc<Team>>,
 }
 
 #[derive(Clone)]
@@ -135,7 +139,8 @@ impl Backend {
     }
 
     fn new(name: &str, processor: Processor) -> Self {
-        Self { name: name.into(), processor, tally: Arc::default(), options: Options::default() }
+        let (tally, options, team) = Default::default();
+        Self { name: name.into(), processor, tally, options, team }
     }
 
     #[inline]
@@ -148,6 +153,14 @@ impl Backend {
             machine: Machine::Gpu(gpu, Job::new(gpu, &self.tally, &self.options)),
             tally: &self.tally,
             age: 0,
+        }
+    }
+
+    /// The machine that a cluster's member computes on, which for an adaptive one is its device.
+    pub(crate) fn as_member(&self) -> Engine<'_> {
+        match self.processor {
+            Processor::Cpu(ref cpu) => self.on_cpu(cpu),
+            Processor::Gpu(gpu) | Processor::Either(_, gpu) => self.on_device(gpu),
         }
     }
 
@@ -172,6 +185,9 @@ impl Backend {
 
     /// What it is, for people: `NVIDIA H200`, or `16 threads, AVX-512`.
     pub fn description(&self) -> String {
+        if let Some(team) = &self.team {
+            return team.own.iter().map(Self::description).collect::<Vec<_>>().join("; ");
+        }
         let describe = |cpu: &Cpu| {
             let plural = if cpu.threads() == 1 { "" } else { "s" };
             format!("{} thread{plural}, {}", cpu.threads(), skel_cpu::instruction_set())
@@ -194,7 +210,10 @@ impl Backend {
     /// # Errors
     /// If the driver reports a failure.
     pub fn finish(&self) -> Result<()> {
-        self.processor.gpu().map_or(Ok(()), Gpu::finish)
+        match &self.team {
+            Some(team) => team.own.iter().try_for_each(Self::finish),
+            None => self.processor.gpu().map_or(Ok(()), Gpu::finish),
+        }
     }
 
     /// What this backend and its clones have done so far. A download counts for the backend that

@@ -24,6 +24,7 @@ pub(super) struct Name {
 pub(super) enum Place {
     Cpu { threads: Option<usize> },
     Device(Device),
+    Gpus,
     Adaptive(Option<Device>),
 }
 
@@ -51,6 +52,7 @@ impl FromStr for Name {
         }
         let place = match (plain.strip_prefix("adaptive:"), numbered(plain)) {
             (Some(name), _) => device(name).map(|device| Place::Adaptive(Some(device))),
+            (_, Some(("gpus", None))) => Some(Place::Gpus),
             (_, Some(("adaptive", None))) => Some(Place::Adaptive(None)),
             (_, Some(("cpu", threads @ (None | Some(1..=MAX_THREADS))))) => {
                 Some(Place::Cpu { threads })
@@ -85,7 +87,8 @@ fn numbered(name: &str) -> Option<(&str, Option<usize>)> {
 }
 
 fn unknown(text: &str) -> Error {
-    let known = "cpu, cpu:THREADS, cuda, cuda:N, opencl, opencl:N, adaptive or adaptive:DEVICE";
+    let known =
+        "cpu, cpu:THREADS, cuda, cuda:N, opencl, opencl:N, gpus, adaptive or adaptive:DEVICE";
     error!(
         InvalidArgument,
         "unknown backend {text:?}: expected {known}, and then perhaps {FAST_MATH} or {PORTABLE}"

@@ -11,7 +11,7 @@ use std::ptr;
 use skel_core::ty::Type;
 use skel_core::{Element, Result, for_each_tuple};
 
-use super::{Capture, Held, Part, Visit};
+use super::{Capture, Held, Part, Replace, Visit};
 use crate::{Array, Complex, Scalar, View};
 
 /// An element with fields.
@@ -115,6 +115,11 @@ impl<P: Path, T: Element> Held for HeldField<'_, P, T> {
     fn describe<'p>(&'p self, visit: Visit<'_, 'p>) -> Result<()> {
         self.0.describe(visit)?;
         P::walk(&mut |nth, ty| visit(Part::Field(nth, ty))).map(drop)
+    }
+
+    unsafe fn replace_arrays(&mut self, replace: Replace) {
+        // SAFETY: as promised.
+        unsafe { self.0.replace_arrays(replace) }
     }
 }
 

@@ -37,6 +37,15 @@ pub trait Held: Copy + Send + Sync {
 /// See [`Held::replace_arrays`].
 pub type Replace<'r> = &'r mut dyn for<'a> FnMut(AnyView<'a>) -> AnyView<'a>;
 
+/// # Safety
+/// As [`Held::replace_arrays`].
+unsafe fn replace_view<T: Element, const N: usize>(view: &mut View<T, N>, replace: Replace) {
+    if let Ok(AnyView { backing, layout, .. }) = view.erased().map(replace) {
+        // SAFETY: as promised.
+        *view = unsafe { View::from_parts(backing, layout.narrow()) };
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Copied<T>(pub(crate) T);
 
@@ -65,6 +74,11 @@ impl<T: Element> Held for View<'_, T, 0> {
     fn describe<'p>(&'p self, visit: Visit<'_, 'p>) -> Result<()> {
         visit(Part::Scalar(self.erased()?))
     }
+
+    unsafe fn replace_arrays(&mut self, replace: Replace) {
+        // SAFETY: as promised.
+        unsafe { replace_view(self, replace) }
+    }
 }
 
 // One `impl` for each rank, since only rank 0 is not indexed.
@@ -85,10 +99,8 @@ macro_rules! ranks {
             }
 
             unsafe fn replace_arrays(&mut self, replace: Replace) {
-                if let Ok(AnyView { backing, layout, .. }) = self.erased().map(replace) {
-                    // SAFETY: as promised.
-                    *self = unsafe { View::from_parts(backing, layout.narrow()) };
-                }
+                // SAFETY: as promised.
+                unsafe { replace_view(self, replace) }
             }
         }
     )*};

@@ -1,15 +1,17 @@
 //! The host's code for a skeleton. It needs types, so a node carries it.
 
+use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::sync::atomic::AtomicUsize;
 
 use skel_core::layout::{Dims, Lines};
-use skel_core::{Element, Result};
+use skel_core::overlap::Overlap;
+use skel_core::{Element, Result, fault};
 use skel_cpu::{Cpu, Inlined, Input, Output, Results, Workspace};
 
 use super::tree::Tree;
-use super::{Id, Node, Operand, Request};
+use super::{Entry, Node, Operand, Request, Skeleton};
 use crate::array::{AnyTarget, AnyView, View};
 
 /// Runs a skeleton on the CPU.
@@ -18,12 +20,14 @@ pub type Stage<'g> = dyn Fn(&Work) -> Result<()> + Sync + 'g;
 /// What a [`Stage`] is to do. In a fused pass, that is a band of its skeleton's results at a time.
 pub struct Work<'a> {
     pub cpu: &'a Cpu,
+    /// A cluster runs parts of a skeleton, so its sizes and its start value are these, and not those it was lowered with.
+    pub skeleton: &'a Skeleton<'a>,
     /// The items of each input, which have their nodes' types.
-    pub operands: &'a [(Id, skel_cpu::Operand<'a>)],
+    pub operands: &'a [skel_cpu::Operand<'a>],
     pub results: Results<'a>,
     /// A sort's second array, or the total of a measured update.
     pub spare: Option<Results<'a>>,
-    /// The lines of a reduction's or a sweep's operand.
+    /// The lines of its first operand.
     pub lines: Lines,
     /// Whether those are parts of longer lines, and so take no start value.
     pub is_partial: bool,
@@ -34,16 +38,67 @@ pub struct Work<'a> {
 }
 
 impl<'a> Work<'a> {
-    /// The items of one of the skeleton's inputs, and their number.
+    /// The items of the skeleton's first input, and their number.
     #[inline]
     pub fn input<T: Element, const N: usize>(
         &self,
         input: Operand<T, N>,
     ) -> (&'a dyn Input<T>, usize) {
-        let (_, operand) =
-            self.operands.iter().find(|(id, _)| *id == input.id).expect("it is an input");
+        self.nth_input(0, input)
+    }
+
+    /// The same for input number `n`. The node that it was lowered with gives its type.
+    #[inline]
+    pub fn nth_input<T: Element, const N: usize>(
+        &self,
+        n: usize,
+        _: Operand<T, N>,
+    ) -> (&'a dyn Input<T>, usize) {
         // SAFETY: the node's items are of the type `T`.
-        (unsafe { operand.typed() }, operand.len)
+        (unsafe { self.operands[n].typed() }, self.operands[n].len)
+    }
+
+    /// The windows of a MapOverlap.
+    pub fn overlap(&self) -> &'a Overlap {
+        &self.skeleton.frame().expect("it has windows").overlap
+    }
+}
+
+/// A function of two items, for a cluster to call on the host without knowing their type.
+pub trait Binary: Sync {
+    /// Applies it to `len` pairs of adjacent items.
+    ///
+    /// # Safety
+    /// There are so many of its operands, and room for so many of its results.
+    unsafe fn apply(&self, operands: [*const u8; 2], results: *mut u8, len: usize) -> Result<()>;
+}
+
+/// It follows from the functions beside it.
+impl PartialEq for dyn Binary + '_ {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Hash for dyn Binary + '_ {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+/// The [`Binary`] that a closure makes ready.
+#[derive(Clone, Copy)]
+pub struct Readied<F, T>(F, PhantomData<T>);
+
+pub fn binary<T, U, G: Fn(T, T) -> U, F: Fn() -> Result<G>>(ready: F) -> Readied<F, T> {
+    Readied(ready, PhantomData)
+}
+
+impl<T: Element, U, G: Fn(T, T) -> U, F: Fn() -> Result<G> + Sync> Binary for Readied<F, T> {
+    unsafe fn apply(&self, [a, b]: [*const u8; 2], results: *mut u8, len: usize) -> Result<()> {
+        let (function, a, b, results) =
+            (self.0()?, a.cast::<T>(), b.cast::<T>(), results.cast::<U>());
+        // SAFETY: as promised.
+        let apply = |n: usize| unsafe { results.add(n).write(function(*a.add(n), *b.add(n))) };
+        Ok(fault::catch(|| (0..len).for_each(apply))?)
     }
 }
 
@@ -67,6 +122,16 @@ impl<'a, U: Element> Call<'a, U> {
     ) -> Inlined<'a, R::Reader> {
         // SAFETY: as promised.
         unsafe { Inlined::new(self.input(Operand::<_, N>::new(input.id))) }
+    }
+
+    /// The start value that its skeleton has.
+    pub fn start(&self) -> Option<U> {
+        self.skeleton.start().map(|start| {
+            let mut value = U::placeholder();
+            // SAFETY: a start value is of the results' type.
+            unsafe { start.write_to((&raw mut value).cast()) };
+            value
+        })
     }
 
     #[inline]
@@ -115,8 +180,11 @@ impl<F: Fn(&dyn Subruns) -> Result<()> + Sync> Routine for F {
 
 /// What a [`Routine`] can do, on the machine of the run that it is part of.
 pub trait Subruns {
-    /// The items of one of its skeleton's inputs.
-    fn operand(&self, input: Id) -> AnyView<'_>;
+    /// Its skeleton's node, which on a cluster is a part of the one that was lowered.
+    fn node(&self) -> &Entry<'_>;
+
+    /// The items of that node's input number `n`.
+    fn operand(&self, n: usize) -> AnyView<'_>;
 
     /// Computes `request` into a new temporary array, and gives its shape.
     fn create(&self, request: &dyn Request, array: AnyTarget) -> Result<Dims>;
@@ -126,8 +194,9 @@ pub trait Subruns {
 }
 
 impl dyn Subruns + '_ {
-    pub fn input<T: Element, const N: usize>(&self, input: Operand<T, N>) -> View<'_, T, N> {
-        let AnyView { backing, layout, .. } = self.operand(input.id);
+    /// Input number `n`. The node that it was lowered with gives its type.
+    pub fn input<T: Element, const N: usize>(&self, n: usize, _: Operand<T, N>) -> View<'_, T, N> {
+        let AnyView { backing, layout, .. } = self.operand(n);
         // SAFETY: the node's items are of the type `T`.
         unsafe { View::from_parts(backing, layout.narrow()) }
     }

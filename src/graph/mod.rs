@@ -21,11 +21,13 @@ use smallvec::SmallVec;
 use crate::array::{AnyView, Gathered};
 use crate::func::{Body, Func, Function, Held, body};
 pub use arena::Arena;
-pub use host::{Call, Routine, Stage, Subruns, Work};
+pub use host::{Binary, Call, Routine, Stage, Subruns, Work, binary};
 pub use node::{Node, Operand};
-pub use skeleton::{Frame, Product, Reducer, Repeat, Route, Scatter, Skeleton, Way, Windows};
+pub use skeleton::{
+    Frame, Order, Product, Reducer, Repeat, Route, Scatter, Skeleton, Way, Windows,
+};
 use tree::Inlined;
-pub use view::{Reindex, Views};
+pub use view::{Reindex, Views, indices_of};
 
 /// What a run is asked to compute.
 pub trait Request {
@@ -41,9 +43,11 @@ pub struct Graph<'g> {
     pub(crate) gpu: Option<&'static Gpu>,
     /// The arrays that the run writes.
     pub(crate) targets: &'g [Layout],
-    /// The copies that the CPU's functions see in place of what they have captured.
+    /// Whether a cluster will run it in parts. It then has the same skeletons on every machine.
+    pub(crate) is_split: bool,
+    /// The copies that functions see in place of what they have captured.
     #[expect(clippy::vec_box, reason = "views point to them")]
-    gathered: Vec<Box<Gathered<'static>>>,
+    pub(crate) gathered: Vec<Box<Gathered<'static>>>,
 }
 
 // SAFETY: the arena is used only through `&mut self`, and the entries are `Sync`.
@@ -82,7 +86,14 @@ pub enum Op<'g> {
 impl<'g> Graph<'g> {
     #[inline]
     pub(crate) fn new(arena: &'g Arena, gpu: Option<&'static Gpu>, targets: &'g [Layout]) -> Self {
-        Self { arena, entries: SmallVec::new(), gpu, targets, gathered: Vec::new() }
+        Self {
+            arena,
+            entries: SmallVec::new(),
+            gpu,
+            targets,
+            is_split: false,
+            gathered: Vec::new(),
+        }
     }
 
     #[inline]
@@ -96,27 +107,37 @@ impl<'g> Graph<'g> {
         function: &F,
     ) -> &'g F::Body {
         let mut body = body(function);
-        if self.gpu.is_none()
+        let takes_slices = self.gpu.is_none()
             && <F::Body as Body<_, _>>::Held::HAS_ARRAYS
-            && Function::new(&body).facts().takes_slices
-        {
+            && Function::new(&body).facts().takes_slices;
+        if takes_slices || self.is_split {
             // SAFETY: each has the same items, and the graph keeps it.
-            unsafe { body.held_mut().replace_arrays(&mut |array| self.with_adjacent_rows(array)) };
+            unsafe { body.held_mut().replace_arrays(&mut |it| self.captured(it, takes_slices)) };
         }
         self.keep(body)
     }
 
+    /// What a function sees for `array`: all of it, and with adjacent items in each row if it `takes_slices`.
+    ///
     /// # Safety
     /// Neither `array` nor this graph ends while the result is used.
-    unsafe fn with_adjacent_rows<'a>(&mut self, array: AnyView<'a>) -> AnyView<'a> {
-        let Some(copy) = Gathered::of(array).map(Box::new) else { return array };
-        // SAFETY: as promised.
-        unsafe {
-            self.gathered.push(mem::transmute::<Box<Gathered<'a>>, Box<Gathered<'static>>>(copy));
-            mem::transmute::<AnyView<'_>, AnyView<'a>>(
-                self.gathered[self.gathered.len() - 1].view(),
-            )
+    unsafe fn captured<'a>(&mut self, array: AnyView<'a>, takes_slices: bool) -> AnyView<'a> {
+        let is_split = self.is_split && array.backing.split().is_some();
+        if !(is_split || takes_slices && array.has_gaps_in_rows()) {
+            return array;
         }
+        // SAFETY: as promised.
+        let array = unsafe { mem::transmute::<AnyView<'a>, AnyView<'static>>(array) };
+        let known = self.gathered.iter().position(|it| it.source == array).unwrap_or_else(|| {
+            self.gathered.push(Box::new(Gathered::of(array)));
+            self.gathered.len() - 1
+        });
+        // SAFETY: as promised.
+        unsafe { mem::transmute::<AnyView<'_>, AnyView<'a>>(self.gathered[known].view()) }
+    }
+
+    pub(crate) fn nodes(&self) -> &Nodes<'g> {
+        &self.entries
     }
 
     /// Its nodes, each after its inputs.
@@ -144,6 +165,12 @@ impl<'g> Graph<'g> {
     fn node(&mut self, op: Op<'g>, inputs: &[Id], shape: Dims, item: &'static Type) -> Id {
         let inputs = self.arena.keep_all(inputs);
         self.intern(self.arena.keep(Entry { op, inputs, shape, item, inlined: None }))
+    }
+
+    /// Adds a node that has been checked in another graph.
+    pub(crate) fn push(&mut self, entry: Entry<'g>, inputs: &[Id]) -> Id {
+        self.entries.push(self.arena.keep(Entry { inputs: self.arena.keep_all(inputs), ..entry }));
+        Id(self.entries.len() - 1)
     }
 
     fn intern(&mut self, new: &'g Entry<'g>) -> Id {
@@ -181,6 +208,17 @@ impl<'g> Index<Id> for Graph<'g> {
     #[inline]
     fn index(&self, id: Id) -> &Entry<'g> {
         self.entries[id.0]
+    }
+}
+
+/// A graph's nodes, by their numbers.
+pub type Nodes<'g> = [&'g Entry<'g>];
+
+impl<'g> Index<Id> for Nodes<'g> {
+    type Output = Entry<'g>;
+
+    fn index(&self, id: Id) -> &Entry<'g> {
+        self[id.0]
     }
 }
 

@@ -34,7 +34,7 @@ impl<R, const N: usize> Clone for Node<R, N> {
 impl<R, const N: usize> Copy for Node<R, N> {}
 
 /// A tuple of nodes of rank `N`.
-pub trait Nodes<const N: usize> {
+pub trait Zipped<const N: usize> {
     type Trees: Tree;
 
     fn with_ids<R>(self, take: impl FnOnce(&[Id]) -> R) -> R;
@@ -42,7 +42,7 @@ pub trait Nodes<const N: usize> {
 
 macro_rules! tuple {
     ($($n:tt $R:ident)*) => {
-        impl<$($R: Tree,)* const N: usize> Nodes<N> for ($(Node<$R, N>,)*) {
+        impl<$($R: Tree,)* const N: usize> Zipped<N> for ($(Node<$R, N>,)*) {
             type Trees = ($($R,)*);
 
             fn with_ids<R>(self, take: impl FnOnce(&[Id]) -> R) -> R {
@@ -96,7 +96,7 @@ impl<'g> Graph<'g> {
         ))
     }
 
-    pub(crate) fn zip<Z: Nodes<N>, const N: usize>(
+    pub(crate) fn zip<Z: Zipped<N>, const N: usize>(
         &mut self,
         inputs: Z,
     ) -> Result<Node<Z::Trees, N>> {

@@ -3,14 +3,14 @@
 use std::hash::{Hash, Hasher};
 
 use skel_core::fieldwise::Fields;
-use skel_core::layout::{Lines, ScanOrder, count, widen};
+use skel_core::layout::{Dims, Lines, ScanOrder, count, widen};
 use skel_core::overlap::Overlap;
 use skel_core::transform::Transform;
 use skel_core::{AnyElement, Element, Result};
 use skel_cpu::shortcut::Shortcut;
 use skel_gpu::Stepping;
 
-use super::{Call, Graph, Id, Node, Op, Operand, Routine, Stage, Work};
+use super::{Binary, Call, Graph, Id, Node, Nodes, Op, Operand, Routine, Stage, Work};
 use crate::func::Function;
 
 /// The first input of each is its items.
@@ -34,9 +34,9 @@ pub enum Skeleton<'g> {
     Repeat(Repeat<'g>),
     Fft(Transform),
     /// One pass, by a digit of so many bits. The first function checks it too.
-    Partition([Function<'g>; 2], usize),
+    Partition([Function<'g>; 2], usize, Order<'g>),
     /// Each line by itself.
-    Sort(Function<'g>, Lines),
+    Sort(Function<'g>, Lines, Order<'g>),
     /// It takes `(keep, item)`, and writes only the start of the run's target.
     Filter,
     Scatter(Scatter<'g>),
@@ -44,10 +44,21 @@ pub enum Skeleton<'g> {
     Measured(Function<'g>, Reducer<'g>),
 }
 
+/// What a cluster needs to know of a skeleton that puts items in order.
+#[derive(Clone, Copy, PartialEq, Hash)]
+pub struct Order<'g> {
+    /// Whether its first item goes before its second.
+    pub less: &'g dyn Binary,
+    /// The bounds of stretches of the items that are known to be in order.
+    pub runs: Option<&'g [usize]>,
+}
+
 /// Folds what `pair` makes of two inputs, of the shapes `[batch, rows, depth, 1]` and
 /// `[batch, 1, depth, columns]`, along their depth.
 #[derive(Clone, Copy, PartialEq, Hash)]
 pub struct Product<'g> {
+    /// `[batch, rows, depth, columns]`.
+    pub shape: Dims,
     pub pair: Function<'g>,
     pub reducer: Reducer<'g>,
     /// Takes two items and a total, and does the work of both functions with one rounding.
@@ -61,6 +72,8 @@ pub struct Scatter<'g> {
     /// What each item begins as. With none, the array is the run's target.
     pub start: Option<&'g dyn AnyElement>,
     pub route: Route,
+    /// The pairs as they come. The nodes from there to its input only prepare them for the route.
+    pub pairs: Id,
 }
 
 /// How a device takes the pairs of a [`Scatter`].
@@ -85,6 +98,7 @@ pub struct Reducer<'g> {
     pub commutes: bool,
     /// A quicker way for the CPU, from the first input of the node that it folds.
     pub shortcut: Option<Shortcut>,
+    pub on_host: &'g dyn Binary,
 }
 
 impl PartialEq for Reducer<'_> {
@@ -135,11 +149,13 @@ pub struct Repeat<'g> {
     pub combine: Option<Function<'g>>,
     /// At least one.
     pub steps: usize,
+    /// On a cluster, the last node of one step by itself: the MapOverlap, or a map of a zip of that.
+    pub step: Option<Id>,
 }
 
 impl Repeat<'_> {
     /// What a step costs, given the skeleton's `inputs`.
-    pub fn stepping(&self, inputs: &[Id], graph: &Graph) -> Stepping {
+    pub fn stepping(&self, inputs: &[Id], graph: &Nodes) -> Stepping {
         let (overlap, size) = (self.frame.overlap, |n: usize| graph[inputs[n]].item.size());
         let windows = match self.windows {
             Windows::Stencil(function) => overlap.operations(function.facts().cost),
@@ -173,6 +189,17 @@ impl Hash for Way<'_> {
     }
 }
 
+/// Matches the skeletons that take each line by itself.
+macro_rules! with_lines {
+    ($lines:ident) => {
+        Self::Reduce(_, $lines)
+            | Self::Scan(_, $lines, _)
+            | Self::Sweep { lines: $lines, .. }
+            | Self::Fft(Transform { lines: $lines, .. })
+            | Self::Sort(_, $lines, _)
+    };
+}
+
 impl<'g> Skeleton<'g> {
     pub fn reducer(&self) -> Option<&Reducer<'g>> {
         match self {
@@ -186,15 +213,46 @@ impl<'g> Skeleton<'g> {
         }
     }
 
+    pub fn start(&self) -> Option<&'g dyn AnyElement> {
+        match self {
+            Self::Scatter(scatter) => scatter.start,
+            _ => self.reducer()?.start,
+        }
+    }
+
+    pub fn frame(&self) -> Option<&Frame<'g>> {
+        match self {
+            Self::Overlap(frame, _) | Self::Repeat(Repeat { frame, .. }) => Some(frame),
+            _ => None,
+        }
+    }
+
+    /// The lines of its first input, if it takes each by itself.
+    #[inline]
+    pub fn lines(&self) -> Option<Lines> {
+        match *self {
+            with_lines!(lines) => Some(lines),
+            _ => None,
+        }
+    }
+
+    /// The same along other lines, if it has any.
+    pub fn along(mut self, other: Lines) -> Self {
+        if let with_lines!(lines) = &mut self {
+            *lines = other;
+        }
+        self
+    }
+
     pub(super) fn functions(&self) -> [Option<Function<'g>>; 2] {
         match *self {
-            Self::Partition(digits, _) => digits.map(Some),
+            Self::Partition(digits, ..) => digits.map(Some),
             Self::Product(Product { pair, reducer, .. }) => [Some(pair), Some(reducer.combine)],
             Self::Measured(measure, reducer) => [Some(measure), Some(reducer.combine)],
             Self::Overlap(_, windows) => [Some(windows.function()), None],
             Self::Repeat(Repeat { windows, combine, .. }) => [Some(windows.function()), combine],
             Self::Sweep { step: function, .. }
-            | Self::Sort(function, _)
+            | Self::Sort(function, ..)
             | Self::Scatter(Scatter { combine: function, .. }) => [Some(function), None],
             _ => [self.reducer().map(|reducer| reducer.combine), None],
         }

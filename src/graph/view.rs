@@ -21,7 +21,7 @@ pub enum Reindex {
 
 impl Reindex {
     /// The view of an input whose items lie as `layout` says. A reshape may have none.
-    fn apply(&self, layout: &Layout) -> Option<Layout> {
+    pub fn apply(&self, layout: &Layout) -> Option<Layout> {
         match self {
             Self::Reshape(shape) => layout.reshaped(*shape),
             Self::Affine(indices) => {

@@ -27,7 +27,7 @@ impl Link {
             error!(InvalidArgument, "the backend {backend} has no {} device", family.name())
         })?;
         let mut backend = backend.clone();
-        backend.processor = Processor::Gpu(gpu);
+        (backend.processor, backend.team) = (Processor::Gpu(gpu), None);
         Ok(Self { backend, ordinal, raw: gpu.raw()?, gpu })
     }
 

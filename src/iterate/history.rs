@@ -46,9 +46,13 @@ pub struct History {
 }
 
 impl History {
-    /// `None` on the CPU, which has no launches, and within another loop's recording, which wants them all.
+    /// `None` on the CPU, which has no launches, on a cluster, whose exchanges are none, and within another loop's
+    /// recording, which wants them all.
     pub fn new(backend: &Backend) -> Option<Self> {
-        let gpu = backend.processor.gpu().filter(|_| backend.options.recorder.is_none())?;
+        let gpu = backend
+            .processor
+            .gpu()
+            .filter(|_| backend.options.recorder.is_none() && backend.team.is_none())?;
         Some(Self { gpu, steps: Vec::new(), is_steady: false, patience: Patience::FULL })
     }
 

@@ -16,11 +16,12 @@ use crate::array::{AnyTarget, Array, Ending, Scalar};
 use crate::engine::{Engine, Machine};
 use crate::graph::{Arena, Graph, Id, Op, Skeleton, Way};
 use crate::schedule::{Fusion, Schedule, Step};
-use rooms::{Room, Rooms};
+pub use rooms::Room;
+use rooms::Rooms;
 use signature::Signature;
 
 /// What a run does to its targets.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub enum Effect {
     /// They are new, and take the shape of its results.
     Create,
@@ -72,12 +73,7 @@ pub fn launch(
                 target.memory.open(engine, n < results && effect.reads() || target.is_partial())?;
             rooms.push(Room { memory, layout: target.layout, item: target.item });
         }
-        let root = graph.without_reshapes(root, &mut rooms[..results], |room| &mut room.layout);
-        let mut kept = None;
-        unless_remembered(engine, graph, root, &rooms, || {
-            kept = Launch::run(engine, graph, root, rooms.split_at(results), &is_writing)?;
-            Ok(())
-        })?;
+        let kept = launch_into(engine, graph, root, (&mut rooms, results), &is_writing)?;
         if let Some(kept) = kept.as_ref().filter(|_| effect == Effect::Create) {
             targets[0].set_shape([1, 1, 1, kept.get()?])?;
         }
@@ -87,6 +83,24 @@ pub fn launch(
     let ending = Ending::of(&outcome, is_writing.load(Relaxed));
     targets.iter_mut().for_each(|target| target.memory.close(engine, ending));
     outcome
+}
+
+/// Computes `root` into so many of `rooms`, after which may come one for its total. Gives what a filter has kept.
+#[inline]
+pub fn launch_into(
+    engine: &Engine,
+    graph: &Graph,
+    root: Id,
+    (rooms, results): (&mut [Room], usize),
+    is_writing: &AtomicBool,
+) -> Result<Option<Scalar<usize>>> {
+    let root = graph.without_reshapes(root, &mut rooms[..results], |room| &mut room.layout);
+    let mut kept = None;
+    unless_remembered(engine, graph, root, rooms, || {
+        kept = Launch::run(engine, graph, root, rooms.split_at(results), is_writing)?;
+        Ok(())
+    })?;
+    Ok(kept)
 }
 
 /// Calls `launch`, unless the engine's device can queue the same launches from memory.

@@ -5,7 +5,7 @@ use skel_core::layout::Dims;
 
 use super::{Effect, Launch, launch};
 use crate::array::{AnyTarget, AnyView};
-use crate::graph::{Arena, Graph, Id, Request, Subruns, Views};
+use crate::graph::{Arena, Entry, Graph, Id, Request, Subruns, Views};
 use crate::schedule::{Origin, Step};
 
 /// The step of a run that a routine computes.
@@ -28,8 +28,12 @@ impl Within<'_, '_, '_> {
 }
 
 impl Subruns for Within<'_, '_, '_> {
-    fn operand(&self, input: Id) -> AnyView<'_> {
-        let mut found = None;
+    fn node(&self) -> &Entry<'_> {
+        &self.launch.schedule.graph[self.step.driver.expect("a routine drives its step")]
+    }
+
+    fn operand(&self, n: usize) -> AnyView<'_> {
+        let (input, mut found) = (self.node().inputs[n], None);
         self.launch.schedule.walk(input, &Views::NONE, &mut |node| {
             let array = match node.origin {
                 Origin::Array(array) => *array,

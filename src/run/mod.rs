@@ -16,6 +16,7 @@ use crate::graph::{Arena, Graph, Id, Request, Skeleton};
 pub use crate::launch::Effect;
 use crate::launch::{Outcome, launch};
 use crate::schedule::Schedule;
+use crate::split;
 use demand::Demand;
 use stopwatch::Stopwatch;
 
@@ -54,6 +55,9 @@ pub fn explain<T: Element>(request: &dyn Request, backend: &Backend) -> Result<S
 
 impl Run<'_, '_> {
     pub fn on(mut self, backend: &Backend) -> Result<Outcome> {
+        if let Some(team) = &backend.team {
+            return split::run(self, team, backend, None);
+        }
         match backend.processor {
             Processor::Cpu(ref cpu) => self.launch(&backend.on_cpu(cpu)),
             Processor::Gpu(gpu) => self.launch(&backend.on_device(gpu)),
@@ -77,6 +81,10 @@ impl Run<'_, '_> {
 
     /// The passes that it would take, for people.
     pub fn explain(mut self, backend: &Backend) -> Result<String> {
+        if let Some(team) = &backend.team {
+            let exchanges = split::explain(&self, team)?;
+            return Ok(format!("{exchanges}\n{}", self.explain(&team.own[0])?));
+        }
         let gpu = match backend.processor {
             Processor::Either(_, gpu) => {
                 cost::prefers_device(&self.weigh(gpu, false)?, gpu.info()).then_some(gpu)
@@ -116,18 +124,34 @@ impl Run<'_, '_> {
         gpu: Option<&'static Gpu>,
         take: impl FnOnce(&Graph, Id, &mut [AnyTarget], Effect) -> Result<R>,
     ) -> Result<R> {
-        let (arena, mut layouts) = (Arena::new(), SmallVec::<[Layout; 2]>::new());
-        if self.effect != Effect::Create {
-            let results = &self.targets[..self.effect.results(self.targets.len())];
-            layouts.extend(results.iter().map(|target| target.layout));
-        }
+        let (arena, layouts) = (Arena::new(), self.layouts());
+        let mut graph = Graph::new(&arena, gpu, &layouts);
+        let root = self.lower(&mut graph)?;
+        take(&graph, root, self.targets, self.effect)
+    }
+}
+
+impl<'r> Run<'r, '_> {
+    /// Those of the targets that are there already.
+    #[inline]
+    pub fn layouts(&self) -> SmallVec<[Layout; 2]> {
+        let results = &self.targets[..self.effect.results(self.targets.len())];
+        results.iter().filter(|_| self.effect != Effect::Create).map(|it| it.layout).collect()
+    }
+
+    /// Adds it to a graph that has its [`layouts`](Self::layouts), and checks that they fit.
+    #[inline]
+    pub fn lower<'g>(&self, graph: &mut Graph<'g>) -> Result<Id>
+    where
+        'r: 'g,
+    {
+        let layouts = graph.targets;
         let rank = self.rank;
         if let Some(other) = layouts.iter().find(|it| it.shape != layouts[0].shape) {
             let [first, other] = [&layouts[0], other].map(|it| &it.shape[RANK - rank..]);
             return Err(error!(Shape, "the shapes of the targets differ: {first:?} and {other:?}"));
         }
-        let mut graph = Graph::new(&arena, gpu, &layouts);
-        let root = self.request.lower(&mut graph)?;
+        let root = self.request.lower(graph)?;
         match (layouts.first(), &graph[root]) {
             (Some(target), filter) if matches!(filter.skeleton(), Some(Skeleton::Filter)) => {
                 let (len, room) = (filter.len(), target.items());
@@ -147,6 +171,6 @@ impl Run<'_, '_> {
             }
             _ => {}
         }
-        take(&graph, root, self.targets, self.effect)
+        Ok(root)
     }
 }

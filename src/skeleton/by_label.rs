@@ -27,7 +27,7 @@ impl<S: Source<N, Item = T>, T: Element, F: Func<(T, T), T>, const N: usize> Red
         ByLabel::<_, _, _, N> {
             pairs: labels.into_source().zip(source),
             combine: reducer.combine,
-            start: reducer.start.expect("a user's fold has one"),
+            start: reducer.start,
             groups,
         }
     }

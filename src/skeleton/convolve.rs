@@ -45,13 +45,13 @@ impl<T: Arithmetic> Frame<T> {
     ) -> Prepared<'g, T, impl OnHost<T, U> + use<'g, T, U, F, K, M>> {
         let (frame, add) = (graph.keep(self), graph.body(&add));
         let on_host = move |work: &Work, take: Take<T, U>| {
-            let (source, len) = work.input(weights);
+            let (source, len) = work.nth_input(1, weights);
             let mut weights = Array::full([len], T::zero())?.into_vec()?;
             fault::catch(|| source.fill(0, &mut weights))?;
             if flips {
                 weights.reverse();
             }
-            take(&correlation(&frame.overlap, &weights, add.on_host()?.ternary()))
+            take(&correlation(work.overlap(), &weights, add.on_host()?.ternary()))
         };
         let windows = graph::Windows::Weighted { add: Function::new(add), flips };
         Prepared { frame, windows, weights: Some(weights.id), on_host, is_direct: true }
@@ -60,7 +60,7 @@ impl<T: Arithmetic> Frame<T> {
     /// The tiles, if the Fourier transform is to compute these windows.
     fn tiles<const N: usize>(&self, options: &Options<T, N>, graph: &Graph) -> Option<Tiles> {
         let [.., rows, columns] = self.overlap.0;
-        let may = is_transformable::<T, N>() && !options.is_direct;
+        let may = is_transformable::<T, N>() && !options.is_direct && !graph.is_split;
         may.then(|| Tiles::if_faster([rows, columns], graph.gpu.is_some()))?
     }
 
@@ -76,7 +76,7 @@ impl<T: Arithmetic> Frame<T> {
             (graph.keep(self), graph.body(&multiply_add::<T>()), filter);
         let routine = graph.keep(move |runs: &dyn Subruns| {
             let (items, filter) =
-                (runs.input(items), Weights { weights: runs.input(weights), flips });
+                (runs.input(0, items), Weights { weights: runs.input(1, weights), flips });
             match frame.tiled(items, filter, tiles, runs) {
                 Ok(Some(sums)) => runs.give(sums.results()),
                 Err(why) if why.kind() != ErrorKind::OutOfMemory => Err(why),

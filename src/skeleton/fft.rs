@@ -1,7 +1,7 @@
 //! The discrete Fourier transform.
 
 use num_complex::Complex;
-use skel_core::layout::{Lines, RANK};
+use skel_core::layout::{Lines, RANK, narrow};
 use skel_core::transform::{Direction, Transform};
 use skel_core::{Element, Float, Result, error};
 
@@ -129,6 +129,14 @@ impl<S: Source<N, Item: Sample<T>>, T: Float, const N: usize> Source<N> for Fft<
     }
 }
 
+impl dyn Subruns + '_ {
+    /// The transform that the routine is to compute, and the shape of its results.
+    pub(super) fn transform<const N: usize>(&self) -> (Transform, [usize; N]) {
+        let Some(&Skeleton::Fft(transform)) = self.node().skeleton() else { unreachable!() };
+        (transform, narrow(self.node().shape))
+    }
+}
+
 fn scaled<T: Float>(len: usize) -> impl Func<(Complex<T>,), Complex<T>> {
     let scale = T::of(1.0 / len as f64);
     f!(|sum| sum * scale)
@@ -152,7 +160,8 @@ fn transform<I: Sample<T>, T: Float, const N: usize>(
     shape[axis] = transform.results().len;
     if lines.count() > 0 && graph.gpu.is_some_and(|gpu| !gpu.can_transform(&transform)) {
         let routine = graph.keep(move |runs: &dyn Subruns| {
-            bluestein(I::complex(runs.input(items)), transform, shape, runs)
+            let (transform, shape) = runs.transform::<N>();
+            bluestein(I::complex(runs.input(0, items)), transform, shape, runs)
         });
         return graph.skeleton_by(
             Way::Routine(routine),
@@ -162,6 +171,10 @@ fn transform<I: Sample<T>, T: Float, const N: usize>(
         );
     }
     graph.skeleton(Skeleton::Fft(transform), &[items.id], shape, move |call| {
-        call.cpu.fft(call.input(items).0, &transform, call.output())
+        call.cpu.fft(
+            call.input(items).0,
+            &Transform { lines: call.lines, ..transform },
+            call.output(),
+        )
     })
 }

@@ -84,7 +84,8 @@ impl<S: Source<N, Item = (bool, T)>, T: Element, const N: usize> Request for Fil
 fn pack<T: Element, const N: usize>(items: Operand<(bool, T), N>, graph: &mut Graph) -> Result<Id> {
     let len = graph[items.id].len();
     let kept = graph.skeleton(Skeleton::Filter, &[items.id], [len], move |call| {
-        call.kept.store(call.cpu.filter(call.input(items).0, len, call.output())?, Relaxed);
+        let (items, len) = call.input(items);
+        call.kept.store(call.cpu.filter(items, len, call.output())?, Relaxed);
         Ok(())
     });
     Ok(kept?.id)

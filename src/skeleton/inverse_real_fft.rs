@@ -63,7 +63,9 @@ impl<S: Source<N, Item = Complex<T>>, T: Float, const N: usize> Source<N>
         }
         shape[last] = len;
         let routine = graph.keep(move |runs: &dyn Subruns| {
-            let halves = runs.temporary(runs.input(halves))?.reshape([outer, bins, inner])?;
+            let (Transform { lines: Lines { outer, inner, .. }, .. }, shape) =
+                runs.transform::<N>();
+            let halves = runs.temporary(runs.input(0, halves))?.reshape([outer, bins, inner])?;
             let whole = indices([outer, len, inner]).map(f!(|[o, k, i]| {
                 if k < bins { halves[[o, k, i]] } else { halves[[o, len - k, i]].conj() }
             }));

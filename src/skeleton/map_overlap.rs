@@ -65,6 +65,7 @@ pub trait OnePass<T, const N: usize>: Windows<T, N> {
         Self: 'g;
 }
 
+#[derive(Clone, Copy)]
 pub struct Prepared<'g, T, H> {
     pub(super) frame: &'g Frame<T>,
     pub(super) windows: graph::Windows<'g>,
@@ -233,7 +234,7 @@ impl<T: Element> Frame<T> {
     ) -> Extended<'c, T> {
         Extended {
             input: call.input(items).0,
-            overlap: self.overlap,
+            overlap: *call.overlap(),
             constants: self.constants,
             wanted: call.wanted,
         }

@@ -127,8 +127,8 @@ where
         let skeleton = Skeleton::Measured(Function::new(measure), reducer.erased());
         let updated: Operand<T, N> =
             graph.skeleton(skeleton, &[items.id], graph.shape(items), move |call| {
-                let (measure, reducer) = (measure.on_host()?.unary(), reducer.on_host()?);
-                let (_, items) = &call.operands[0];
+                let (measure, reducer) = (measure.on_host()?.unary(), reducer.on_host(&call)?);
+                let items = &call.operands[0];
                 // SAFETY: its one input is `items`, and `Total::run` has made a total of the type `U`.
                 unsafe { call.cpu.measured(items, call.output(), measure, reducer, call.total()) }
             })?;

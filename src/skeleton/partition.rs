@@ -5,7 +5,7 @@ use skel_core::{Element, Result};
 
 use crate::func::{Body, Function};
 use crate::graph::tree::Leaf;
-use crate::graph::{Graph, Node, Operand, Skeleton};
+use crate::graph::{Graph, Node, Operand, Order, Skeleton, binary};
 use crate::{Func, Source, f};
 
 #[derive(Clone, Copy)]
@@ -43,9 +43,14 @@ fn partition<'g, T: Element, const N: usize>(
             graph.body(&digit::<_, true>(bucket, buckets, shift)),
             graph.body(&digit::<_, false>(bucket, buckets, shift)),
         );
+        let less = graph.keep(binary(move || {
+            let digit = plain.on_host()?.unary();
+            Ok(move |a, b| digit(a) < digit(b))
+        }));
         let pass = Skeleton::Partition(
             [Function::new(checked), Function::new(plain)],
             (bits - shift).min(8) as usize,
+            Order { less, runs: None },
         );
         items = graph.skeleton(pass, &[items.id], graph.shape(items), move |call| {
             let ((items, len), digits) =

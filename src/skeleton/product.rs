@@ -11,7 +11,7 @@ use super::reducer::Reducer;
 use super::stock;
 use crate::func::{Body, Function};
 use crate::graph::tree::Leaf;
-use crate::graph::{Graph, Node, Operand, Product, Skeleton};
+use crate::graph::{Graph, Node, Operand, Product, Skeleton, Work};
 use crate::{Func, Source, f};
 
 /// A tile of larger items would not fit the CPU's registers.
@@ -73,20 +73,26 @@ fn matmul<'g, T: Arithmetic, const N: usize>(
     let (sum, multiply) = (sum.lower(graph), graph.body(&stock::multiply::<T>()));
     let multiply_add = graph.body(&stock::multiply_add());
     let product = Product {
+        shape,
         pair: Function::new(multiply),
         reducer: sum.erased(),
         multiply_add: Some(Function::new(multiply_add)),
     };
     graph.skeleton(Skeleton::Product(product), &[left.id, right.id], results, move |call| {
         let product = skel_cpu::Product {
-            sides: (call.input(left).0, call.input(right).0),
-            shape,
+            sides: (call.input(left).0, call.nth_input(1, right).0),
+            shape: part_shape(&call),
             pair: multiply.on_host()?.binary(),
             step: multiply_add.on_host()?.ternary(),
-            reducer: sum.on_host()?,
+            reducer: sum.on_host(&call)?,
         };
         call.cpu.product(product, call.output())
     })
+}
+
+fn part_shape(work: &Work) -> Dims {
+    let Skeleton::Product(product) = work.skeleton else { unreachable!() };
+    product.shape
 }
 
 /// Whether `[batch, rows, depth, columns]` is worth taking in tiles.
@@ -188,17 +194,21 @@ fn product<'g, A: Element, B: Element, T: Element>(
 ) -> Result<Operand<T, 3>> {
     let ([batch, rows, depth, _], [.., columns]) = (graph.shape(left), graph.shape(right));
     let (pair, reducer) = (graph.body(&pair), reducer.lower(graph));
-    let product =
-        Product { pair: Function::new(pair), reducer: reducer.erased(), multiply_add: None };
+    let product = Product {
+        shape: [batch, rows, depth, columns],
+        pair: Function::new(pair),
+        reducer: reducer.erased(),
+        multiply_add: None,
+    };
     graph.skeleton(
         Skeleton::Product(product),
         &[left.id, right.id],
         [batch, rows, columns],
         move |call| {
-            let (pair, reducer) = (pair.on_host()?, reducer.on_host()?);
+            let (pair, reducer) = (pair.on_host()?, reducer.on_host(&call)?);
             let product = skel_cpu::Product {
-                sides: (call.input(left).0, call.input(right).0),
-                shape: [batch, rows, depth, columns],
+                sides: (call.input(left).0, call.nth_input(1, right).0),
+                shape: part_shape(&call),
                 pair: move |a, b| pair.call((a, b)),
                 step: move |a, b, total| (reducer.combine)(total, pair.call((a, b))),
                 reducer,

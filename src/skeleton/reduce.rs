@@ -23,12 +23,6 @@ impl<S: Source<N, Item = T>, T: Element, F: Func<(T, T), T>, const N: usize> Red
         Self { source, reducer: Reducer::new("reduce", start, combine) }
     }
 
-    /// The fold of at least one item, without the start value. It is one rank's part under MPI.
-    #[doc(hidden)]
-    pub fn __partial(self) -> Self {
-        Self { reducer: Reducer { start: None, ..self.reducer }, ..self }
-    }
-
     /// Lets the operands be reordered, and gives it the name of a stock reduction.
     pub(crate) fn commuting(self, name: &'static str) -> Self {
         Self { reducer: Reducer { name, commutes: true, ..self.reducer }, ..self }
@@ -73,8 +67,7 @@ impl<T: Element, F: Func<(T, T), T>> Reducer<T, F> {
             &[items.id],
             kept,
             move |call| {
-                let whole = reducer.on_host()?;
-                let reducer = if call.is_partial { whole.partial() } else { whole };
+                let reducer = reducer.on_host(&call)?;
                 call.cpu.reduce(call.input(items).0, call.lines, reducer, call.output())
             },
         );
@@ -117,7 +110,7 @@ macro_rules! along {
 
             fn lower<'g, const SHARED: bool>(&self, graph: &mut Graph<'g>) -> Result<Node<Self::Tree, $M>> where Self: 'g {
                 let Self(ref reduce @ Reduce { ref source, ref reducer }, axis) = *self;
-                if const { $N >= 3 } && graph.gpu.is_none()
+                if const { $N >= 3 } && graph.gpu.is_none() && !graph.is_split
                     && let Some(totals) = source.give_sides(Tiled::<_, _, SHARED, $M> { reducer, axis, graph })
                 {
                     return totals;

@@ -5,13 +5,13 @@ use skel_cpu::shortcut::Shortcut;
 
 use crate::Func;
 use crate::func::{Body, Function};
-use crate::graph::{self, Graph};
+use crate::graph::{self, Binary, Graph, Work, binary};
 
 /// A [`graph::Reducer`] with its types.
 #[derive(Clone, Copy)]
 pub(super) struct Reducer<T, F> {
     pub name: &'static str,
-    pub start: Option<T>,
+    pub start: T,
     pub combine: F,
     pub commutes: bool,
     pub shortcut: Option<Shortcut>,
@@ -19,7 +19,7 @@ pub(super) struct Reducer<T, F> {
 
 impl<T, F> Reducer<T, F> {
     pub fn new(name: &'static str, start: T, combine: F) -> Self {
-        Self { name, start: Some(start), combine, commutes: false, shortcut: None }
+        Self { name, start, combine, commutes: false, shortcut: None }
     }
 
     /// One whose operands may be reordered.
@@ -43,17 +43,25 @@ impl<T: Element, F: Func<(T, T), T>> Reducer<T, F> {
 impl<T: Element, B: Body<(T, T), T>> Reducer<T, &B> {
     pub fn erased(&self) -> graph::Reducer<'_> {
         let Self { name, ref start, combine, commutes, shortcut } = *self;
-        let start = start.as_ref().map(|start| start as &dyn AnyElement);
-        graph::Reducer { name, start, combine: Function::new(combine), commutes, shortcut }
+        let (start, combine) = (Some(start as &dyn AnyElement), Function::new(combine));
+        graph::Reducer { name, start, combine, commutes, shortcut, on_host: self }
     }
 
     pub fn on_host(
         &self,
+        work: &Work,
     ) -> Result<skel_cpu::Reducer<T, impl Fn(T, T) -> T + Copy + Sync + use<T, B>>> {
         Ok(skel_cpu::Reducer {
-            start: self.start,
+            start: (!work.is_partial).then_some(self.start),
             combine: self.combine.on_host()?.binary(),
             commutes: self.commutes,
         })
+    }
+}
+
+impl<T: Element, B: Body<(T, T), T>> Binary for Reducer<T, &B> {
+    unsafe fn apply(&self, operands: [*const u8; 2], results: *mut u8, len: usize) -> Result<()> {
+        // SAFETY: as promised.
+        unsafe { binary(|| Ok(self.combine.on_host()?.binary())).apply(operands, results, len) }
     }
 }

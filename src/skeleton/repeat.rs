@@ -1,6 +1,5 @@
 //! A MapOverlap that is applied to its own results.
 
-use skel_core::overlap::Overlap;
 use skel_core::{Element, Result, error};
 use skel_cpu::overlap::{Windows, combined};
 use smallvec::SmallVec;
@@ -75,8 +74,8 @@ where
         let Self { step: MapOverlap { source, windows: each, options }, steps, second } = *self;
         let items = source.operand::<SHARED>(graph)?;
         let shape = graph.shape(items);
-        let Prepared { frame, windows, weights, on_host, is_direct } =
-            each.prepare(shape, &options, graph)?;
+        let prepared = each.prepare(shape, &options, graph)?;
+        let Prepared { frame, windows, weights, on_host, is_direct } = prepared;
         if frame.shape::<N>() != shape {
             let result = frame.shape::<N>();
             return Err(error!(
@@ -89,23 +88,30 @@ where
             return Ok(items);
         }
         let (other, combine) = finish.erased().unzip();
-        let repeat = graph::Repeat { frame: frame.erased(), windows, combine, steps };
+        let step = match graph.is_split {
+            true => Some(finish.in_graph(prepared.lower(items, graph)?, graph)?),
+            false => None,
+        };
+        let repeat = graph::Repeat { frame: frame.erased(), windows, combine, steps, step };
         let inputs: SmallVec<[_; 3]> = [items.id].into_iter().chain(weights).chain(other).collect();
-        let stepping = repeat.stepping(&inputs, graph);
-        if is_direct && graph.gpu.is_none_or(|gpu| stepping.pays(steps, gpu)) {
+        let stepping = repeat.stepping(&inputs, graph.nodes());
+        if graph.is_split || is_direct && graph.gpu.is_none_or(|gpu| stepping.pays(steps, gpu)) {
             return graph.skeleton(Skeleton::Repeat(repeat), &inputs, shape, move |call| {
+                let Skeleton::Repeat(graph::Repeat { steps, .. }) = *call.skeleton else {
+                    unreachable!()
+                };
                 let (cpu, source, output) = (call.cpu, frame.on_host(items, &call), call.output());
                 let run = |step: &dyn Windows<T, T>| {
                     cpu.repeat(&source, step, (steps, stepping.operations), output)
                 };
-                on_host(&call, &|windows| finish.on_host(&call, &frame.overlap, windows, &run))
+                on_host(&call, &|windows| finish.on_host(&call, windows, &run))
             });
         }
         let one_by_one = graph.keep(move |runs: &dyn Subruns| {
             let mut latest: Option<Array<T, N>> = None;
             for steps_left in (0..steps).rev() {
                 let source: View<T, N> =
-                    latest.as_ref().map_or_else(|| runs.input(items), Array::view);
+                    latest.as_ref().map_or_else(|| runs.input(0, items), Array::view);
                 let next = finish.after(MapOverlap { source, windows: each, options }, runs);
                 if steps_left == 0 {
                     runs.give(next)?;
@@ -134,13 +140,9 @@ trait Second<U, T, const N: usize>: Copy + Send + Sync {
 trait Finish<'g, U, T, const N: usize>: Copy + Sync + 'g {
     fn erased(self) -> Option<(Id, Function<'g>)>;
 
-    fn on_host(
-        self,
-        work: &Work,
-        overlap: &Overlap,
-        windows: &dyn Windows<T, U>,
-        take: Take<T, T>,
-    ) -> Result<()>;
+    fn on_host(self, work: &Work, windows: &dyn Windows<T, U>, take: Take<T, T>) -> Result<()>;
+
+    fn in_graph(self, results: Operand<U, N>, graph: &mut Graph<'g>) -> Result<Id>;
 
     fn after(
         self,
@@ -167,14 +169,12 @@ impl<'g, T: Element, const N: usize> Finish<'g, T, T, N> for Alone {
         None
     }
 
-    fn on_host(
-        self,
-        _: &Work,
-        _: &Overlap,
-        windows: &dyn Windows<T, T>,
-        take: Take<T, T>,
-    ) -> Result<()> {
+    fn on_host(self, _: &Work, windows: &dyn Windows<T, T>, take: Take<T, T>) -> Result<()> {
         take(windows)
+    }
+
+    fn in_graph(self, results: Operand<T, N>, _: &mut Graph<'g>) -> Result<Id> {
+        Ok(results.id)
     }
 
     fn after(self, results: impl Source<N, Item = T>, _: &dyn Subruns) -> impl Source<N, Item = T> {
@@ -213,14 +213,13 @@ where
         Some((self.0.id, Function::new(self.1.1)))
     }
 
-    fn on_host(
-        self,
-        work: &Work,
-        overlap: &Overlap,
-        windows: &dyn Windows<T, U>,
-        take: Take<T, T>,
-    ) -> Result<()> {
-        take(&combined(overlap, windows, work.input(self.0).0, self.1.1.on_host()?.binary()))
+    fn on_host(self, work: &Work, windows: &dyn Windows<T, U>, take: Take<T, T>) -> Result<()> {
+        let others = work.nth_input(work.operands.len() - 1, self.0).0;
+        take(&combined(work.overlap(), windows, others, self.1.1.on_host()?.binary()))
+    }
+
+    fn in_graph(self, results: Operand<U, N>, graph: &mut Graph<'g>) -> Result<Id> {
+        Ok(results.zip(self.0).map(of_pair(self.1.0)).operand::<false>(graph)?.id)
     }
 
     fn after(
@@ -228,9 +227,12 @@ where
         results: impl Source<N, Item = U>,
         runs: &dyn Subruns,
     ) -> impl Source<N, Item = T> {
-        let combine = self.1.0;
-        results
-            .zip(runs.input(self.0))
-            .map(f!(|(result, other): (U, X)| combine.call((result, other))))
+        results.zip(runs.input(runs.node().inputs.len() - 1, self.0)).map(of_pair(self.1.0))
     }
+}
+
+fn of_pair<U: Element, X: Element, T: Element>(
+    combine: impl Func<(U, X), T>,
+) -> impl Func<((U, X),), T> {
+    f!(|(result, other): (U, X)| combine.call((result, other)))
 }

@@ -43,7 +43,7 @@ impl<S: Source<N, Item = T>, T: Element, F: Func<(T, T), T>, const N: usize> Sou
         let (items, reducer) =
             (self.0.source.operand::<SHARED>(graph)?, self.0.reducer.lower(graph));
         graph.skeleton(Skeleton::Reproducible(reducer.erased()), &[items.id], [], move |call| {
-            call.cpu.reduce_tree(call.input(items), reducer.on_host()?, call.output())
+            call.cpu.reduce_tree(call.input(items), reducer.on_host(&call)?, call.output())
         })
     }
 }

@@ -102,7 +102,13 @@ impl<T: Element, F: Func<(T, T), T>, const N: usize, C> Scan<Operand<T, N>, T, F
             &[items.id],
             shape,
             move |call| {
-                call.cpu.scan(call.input(items).0, lines, order, reducer.on_host()?, call.output())
+                let reducer = skel_cpu::Reducer { start: call.start(), ..reducer.on_host(&call)? };
+                let (items, lines, output) = (call.input(items).0, call.lines, call.output());
+                match call.skeleton {
+                    // A cluster first asks each member for its total.
+                    Skeleton::Reduce(..) => call.cpu.reduce(items, lines, reducer, output),
+                    _ => call.cpu.scan(items, lines, order, reducer, output),
+                }
             },
         )
     }

@@ -137,7 +137,6 @@ fn flagged<'g, T: Element, const N: usize, C: 'g>(
     graph: &mut Graph<'g>,
 ) -> Result<Operand<T, N>> {
     let Scan { source, reducer: Reducer { start, combine, .. }, order, axis, .. } = scan;
-    let start = start.expect("a user's scan has a start value");
     let flags = flags.lower::<false>(graph)?;
     // Marks are words, since a GPU would spend registers on packing anything narrower.
     let items = flags.zip(source);

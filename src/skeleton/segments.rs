@@ -56,8 +56,8 @@ where
             move |call| {
                 call.cpu.reduce_segments(
                     call.input(items),
-                    (call.input(offsets).0, segments),
-                    reducer.on_host()?,
+                    (call.nth_input(1, offsets).0, call.results.len),
+                    reducer.on_host(&call)?,
                     call.output(),
                 )
             },

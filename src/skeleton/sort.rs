@@ -11,7 +11,7 @@ use super::update::Change;
 use crate::array::Geometry;
 use crate::func::{Body, Function};
 use crate::graph::tree::{Leaf, Tree};
-use crate::graph::{Graph, Id, Node, Operand, Skeleton};
+use crate::graph::{Graph, Id, Node, Operand, Order, Skeleton, binary};
 use crate::{Func, Source, f};
 
 /// The items of rank `N` in the order of a comparison. See [`Source::sort_by`].
@@ -111,15 +111,19 @@ fn sort_rows<'g, T: Element, const N: usize>(
     graph: &mut Graph<'g>,
 ) -> Result<Operand<T, N>> {
     let less = graph.body(less);
+    let on_host = graph.keep(binary(move || Ok(less.on_host()?.binary())));
     graph.skeleton(
-        Skeleton::Sort(Function::new(less), rows),
+        Skeleton::Sort(Function::new(less), rows, Order { less: on_host, runs: None }),
         &[items.id],
         graph.shape(items),
         move |call| {
+            let Skeleton::Sort(_, rows, Order { runs, .. }) = *call.skeleton else {
+                unreachable!()
+            };
             let (home, spare) = call.workspaces();
             call.cpu.sort(
                 call.input(items).0,
-                rows,
+                (rows, runs),
                 less.on_host()?.binary(),
                 [home, spare.expect("a sort has one")],
             )

@@ -66,8 +66,8 @@ where
             frame,
             windows: graph::Windows::Stencil(Function::new(body)),
             weights: None,
-            on_host: move |_: &Work, take: Take<T, U>| {
-                take(&stencil(&frame.overlap, body.on_host()?))
+            on_host: move |work: &Work, take: Take<T, U>| {
+                take(&stencil(work.overlap(), body.on_host()?))
             },
             is_direct: true,
         })

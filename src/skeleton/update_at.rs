@@ -76,10 +76,11 @@ where
         combine: Function::new(body),
         start: start.map(|start| start as &dyn AnyElement),
         route,
+        pairs: pairs.id,
     };
     graph.skeleton(Skeleton::Scatter(scatter), &[input], shape, move |call| {
-        let target = call.workspaces().0;
-        start.map_or(Ok(()), |&start| call.cpu.fill(target.output, indices, start))?;
+        let (target, indices) = (call.workspaces().0, call.results.len);
+        call.start().map_or(Ok(()), |start| call.cpu.fill(target.output, indices, start))?;
         // SAFETY: on the CPU that is the input, and has no other tree.
         let pairs = unsafe { call.inlined(located) };
         call.cpu.update_at(&pairs, body.on_host()?.binary(), operator, (target, indices))

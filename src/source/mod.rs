@@ -215,7 +215,7 @@ pub trait Source<const N: usize>: Copy + Send + Sync {
 }
 
 /// All the items of a source of rank `N`.
-struct Whole<'s, S, const N: usize>(&'s S);
+pub struct Whole<'s, S, const N: usize>(pub &'s S);
 
 impl<S: Source<N>, const N: usize> Request for Whole<'_, S, N> {
     fn lower<'g>(&'g self, graph: &mut Graph<'g>) -> Result<Id> {

@@ -91,6 +91,19 @@ pub unsafe fn exact_identity<T: Element>(fields: &[Fields]) -> Option<T> {
     Some(identity)
 }
 
+/// The bytes of an item of this `size` that an operator with these `fields` ignores, on either side.
+pub fn identity(fields: &[Fields], size: usize) -> Option<Vec<u8>> {
+    let mut identity = vec![0; size];
+    for run @ &Fields { offset, count, ty, .. } in fields {
+        let minus_zero = 1 << (8 * ty.size() - 1);
+        let bits = run.is_float_sum().then_some(minus_zero).or_else(|| run.exact_identity())?;
+        for field in identity[offset..].chunks_mut(ty.size()).take(count) {
+            field.copy_from_slice(&bits.to_le_bytes()[..ty.size()]);
+        }
+    }
+    Some(identity)
+}
+
 /// Whether `fields` are a lone integer that is summed.
 pub fn is_integer_sum(fields: &[Fields]) -> bool {
     matches!(fields, [Fields { count: 1, ty: Type::Prim(Prim::Int { .. }), rule: Rule::Sum, .. }])

@@ -32,23 +32,16 @@ impl<T: Element, const N: usize> Window<'_, T, N> {
     pub fn position(&self) -> [usize; N] {
         self.position
     }
-
-    /// The same window, of an input that starts at `first_row` of a larger array.
-    #[doc(hidden)]
-    pub fn __moved(mut self, first_row: isize) -> Self {
-        self.position[0] += first_row as usize;
-        self
-    }
 }
 
 impl<T: Element, const N: usize> Window<'_, T, N> {
-    /// The window of result `at`, which starts at `corner` of a tile with these `strides`.
+    /// The window at `position`, which starts at `corner` of a tile with these `strides`.
     ///
     /// # Safety
     /// The whole window lies inside the tile, which outlives it.
     #[doc(hidden)]
     #[inline(always)]
-    pub unsafe fn new(corner: *const T, strides: &Dims, overlap: &Overlap, at: Dims) -> Self {
+    pub unsafe fn new(corner: *const T, strides: &Dims, overlap: &Overlap, position: Dims) -> Self {
         let mut window = Self::placeholder();
         let mut centre = corner;
         let mut n = 0;
@@ -58,7 +51,7 @@ impl<T: Element, const N: usize> Window<'_, T, N> {
             window.strides[n] = strides[wide].cast_signed();
             window.before[n] = axis.before.cast_signed();
             window.span[n] = axis.span;
-            window.position[n] = at[wide] * axis.stride + axis.before - axis.lead;
+            window.position[n] = position[wide];
             n += 1;
         }
         Self { centre: Pointer::new(centre), ..window }

@@ -1,11 +1,11 @@
 //! MapOverlap with a user function.
 
-use std::slice;
+use std::{array, slice};
 
 use skel_core::Element;
 use skel_core::lang::Window;
 use skel_core::layout::{Dims, RANK};
-use skel_core::overlap::Overlap;
+use skel_core::overlap::{Axis, Overlap};
 
 use super::tiles::{Block, Tile, moved, rows};
 use super::{Rows, Windows};
@@ -68,7 +68,7 @@ fn of_radius<const N: usize>(mut overlap: Overlap, radius: usize) -> Option<Over
     Some(overlap)
 }
 
-/// `row` computes a row of results, given its tile and the position of the first.
+/// `row` computes a row of results, given its tile and the position of the first window.
 struct RowByRow<'a, F> {
     overlap: &'a Overlap,
     row: F,
@@ -88,7 +88,17 @@ impl<T: Element, U: Element, F: Fn(&Tile<T>, &Dims, &mut [U]) + Sync> Windows<T,
             // SAFETY: the place has room for the row, is this thread's alone, and holds no tile.
             let items = place
                 .map_or(&mut band[..len], |first| unsafe { slice::from_raw_parts_mut(first, len) });
-            (self.row)(&tile.onward(self.overlap, row), &moved(block.corner, row), items);
+            let mut done = 0;
+            // Positions that start again from 0 cut the row in two.
+            while done < len {
+                let at = moved(row, [0, 0, 0, done]);
+                let result = moved(block.corner, at);
+                let position: Dims = array::from_fn(|n| self.overlap.0[n].position(result[n]));
+                let Axis { within, stride, .. } = self.overlap.0[3];
+                let part = (within.period - position[3]).div_ceil(stride).min(len - done);
+                (self.row)(&tile.onward(self.overlap, at), &position, &mut items[done..][..part]);
+                done += part;
+            }
             if place.is_none() {
                 // SAFETY: it is a whole row of the block.
                 unsafe { results.deliver(row, items) };
@@ -106,9 +116,10 @@ fn compute_row<T: Element, U, const N: usize>(
     results: &mut [U],
 ) {
     let window = |n: usize| {
-        let corner = items.as_ptr().wrapping_add(n * overlap.0[3].stride);
+        let along = n * overlap.0[3].stride;
+        let corner = items.as_ptr().wrapping_add(along);
         // SAFETY: the tile holds all that the row's windows see.
-        unsafe { Window::new(corner, &[sa, sb, sc, 1], &overlap, [a, b, c, x + n]) }
+        unsafe { Window::new(corner, &[sa, sb, sc, 1], &overlap, [a, b, c, x + along]) }
     };
     // Once the first window has passed its range checks, LLVM drops those that are the same for
     // every window. Left in the loop, they would keep it from vectorising.

@@ -1,10 +1,20 @@
+// The position of a window whose offset 0 is at `index` of the input, which may be a part of a longer one.
+DEVICE u64 position_of(ENV_PARAMS, int axis, index_t index) {
+#if IS_PART
+    u64 position = u->firsts[axis] + index;
+    return position >= u->periods[axis] ? position - u->periods[axis] : position;
+#else
+    return index;
+#endif
+}
+
 // Not a loop: Intel's compiler would then keep a private tile in memory.
 #define SET_AXIS(n, axis)                                                     \
     window.centre_ += BEFORE(axis) * PITCH(axis);                             \
     window.strides_.at[n] = PITCH(axis);                                      \
     window.before_.at[n] = BEFORE(axis);                                      \
     window.span_.at[n] = SPAN(axis);                                          \
-    window.position_.at[n] = at[axis] * STRIDE(axis) + BEFORE(axis) - LEAD(axis);
+    window.position_.at[n] = position_of(ENV, axis, at[axis] * STRIDE(axis) + BEFORE(axis) - LEAD(axis));
 
 // The user function's result for the window that starts at `first`, and belongs to result `at`.
 DEVICE Value apply_stencil(ENV_PARAMS, TILE const Item* first, const index_t at[4]) {

@@ -137,9 +137,8 @@ impl Plan<'_> {
                 .get(n + 1)
                 .map_or([0; RANK], |next| next.each(|axis| usize::from(axis.fold == Fold::Wrap)));
             let mends = overlap.each(|axis| {
-                usize::from(
-                    n > 0 && axis.span > 1 && axis.fold != Fold::Wrap && axis.output == axis.input,
-                )
+                let crosses_edge = axis.lead > 0 || axis.reach(axis.output) > axis.input;
+                usize::from(n > 0 && axis.fold != Fold::Wrap && crosses_edge)
             });
             kernel = kernel.stage(|stage| {
                 windows

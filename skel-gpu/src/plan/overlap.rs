@@ -4,7 +4,7 @@ use std::array;
 
 use skel_core::Result;
 use skel_core::layout::{self, Dims, Layout, RANK};
-use skel_core::overlap::{Axis, Fold, Overlap};
+use skel_core::overlap::{Axis, Fold, Overlap, Within};
 use skel_core::ty::Type;
 
 use super::dividing;
@@ -58,11 +58,21 @@ impl Windows {
     pub(super) fn plug<'a>(&'a self, kernel: Kernel<'a>, overlap: &Overlap) -> Kernel<'a> {
         let kernel = kernel.alias("Value", self.result());
         match self {
-            Self::Stencil(function) => kernel
-                .alias("Window", function.parameter())
-                .define("RANK", function.parameter().part(1).1.parts().len())
-                .define("BEFORE", overlap.each(|axis| axis.before))
-                .function("stencil", function),
+            Self::Stencil(function) => {
+                let is_part = overlap.0.iter().any(|axis| axis.within != Within::ITSELF);
+                let kernel = kernel
+                    .alias("Window", function.parameter())
+                    .define("RANK", function.parameter().part(1).1.parts().len())
+                    .define("BEFORE", overlap.each(|axis| axis.before))
+                    .define("IS_PART", is_part)
+                    .function("stencil", function);
+                if !is_part {
+                    return kernel;
+                }
+                kernel
+                    .uniform("firsts", overlap.each(|axis| axis.within.first))
+                    .uniform("periods", overlap.each(|axis| axis.within.period))
+            }
             Self::Weighted { weights, flips, multiply_add } => kernel
                 .define("FLIPS", *flips)
                 .function("weight", weights)

@@ -1,5 +1,7 @@
 //! What goes wrong on one of three ranks.
 
+use std::process::Command;
+
 use skel::{Error, ErrorKind, Result};
 use skel_mpi::prelude::*;
 
@@ -27,45 +29,95 @@ fn on_each_rank() -> Result<()> {
         assert_works(&cluster);
     }
 
-    let len = if rank == 1 { 31 } else { 30 };
-    assert_fails(Vector::full([len], 0, &cluster), ErrorKind::Cluster, "not making the same call");
-    let outcome = if rank == 2 { cluster.finish() } else { x.sum().run(&cluster).map(drop) };
-    assert_fails(outcome, ErrorKind::Cluster, "not making the same call");
-    let outcome = if rank == 2 { x.max().run(&cluster) } else { x.sum().run(&cluster) };
-    assert_fails(outcome, ErrorKind::Cluster, "not making the same call");
-    assert_fails(x.slice([..len]).run(&cluster), ErrorKind::Shape, "rank 1: the ranges [0..31]");
+    assert_fails(x.slice([..31]).run(&cluster), ErrorKind::Shape, "0..31");
+    assert_fails(x.read(), ErrorKind::Cluster, "split among 3 ranks");
+    assert_fails(
+        x.sum().run(cluster.backend()).and_then(|it| it.get()),
+        ErrorKind::Cluster,
+        "`gather` it",
+    );
+    assert_fails(x.clone().reshape([2, 15]), ErrorKind::Shape, "on two ranks");
     assert_fails(x.gather(3, &cluster), ErrorKind::InvalidArgument, "no rank 3");
     assert_fails(Vector::<u8>::scatter(None, &cluster), ErrorKind::InvalidArgument, "0 ranks");
-    assert_fails(Vector::full([1 << 60], 0_u8, &cluster), ErrorKind::OutOfMemory, "memory");
-    assert_fails(
-        x.slice([1..]).zip(x.slice([..29])).run(&cluster),
-        ErrorKind::Shape,
-        "split differently",
-    );
+    let too_large = cluster.full([1 << 60], 0_u8)?;
+    assert_fails(too_large.local().read(), ErrorKind::OutOfMemory, "memory");
+    assert_fails(too_large.max().run(&cluster), ErrorKind::OutOfMemory, "rank 0: ");
     assert_fails(cluster.set_weight(0), ErrorKind::InvalidArgument, "every weight is 0");
 
     let own = if rank == 2 { Err(Error::new(ErrorKind::Shape, "no such file")) } else { Ok(()) };
     let kind = if rank == 2 { ErrorKind::Shape } else { ErrorKind::Cluster };
     assert_fails(cluster.agree(own), kind, "no such file");
     assert_works(&cluster);
+    Ok(())
+}
 
-    if rank != 1 {
-        for _ in 0..2 {
-            assert_fails(x.sum().run(&cluster), ErrorKind::Cluster, "rank 1 has left");
-        }
+/// Has rank 1 do `otherwise` where the rest shift a vector. All must then hear of it, again and again.
+fn part_ways(otherwise: impl FnOnce(&Vector<usize>, &Cluster) -> Result<()>) -> Result<()> {
+    let cluster = crate::start();
+    let x = indices(30).run(&cluster)?;
+    let _ = match cluster.rank() {
+        1 => otherwise(&x, &cluster),
+        _ => x.slice([1..]).run_into(x.clone().slice_mut([..29]), &cluster),
+    };
+    for _ in 0..2 {
+        assert_fails(x.sum().run(&cluster), ErrorKind::Cluster, "not making the same calls");
     }
     Ok(())
 }
 
 #[test]
 #[ignore = "the other tests run it under mpirun"]
-fn one_rank_panics() {
-    let outcome = std::panic::catch_unwind(|| {
-        let cluster = crate::start();
-        assert_ne!(cluster.rank(), 2);
-        Vector::full([9], 0, &cluster).map(drop)
-    });
-    if let Ok(outcome) = outcome {
-        assert_fails(outcome, ErrorKind::Cluster, "rank 2 has left");
+fn differing_shapes() -> Result<()> {
+    part_ways(|x, cluster| x.slice([2..]).run_into(x.clone().slice_mut([..28]), cluster))
+}
+
+#[test]
+#[ignore = "the other tests run it under mpirun"]
+fn differing_calls() -> Result<()> {
+    part_ways(|_, cluster| cluster.finish())
+}
+
+/// Ranks 0 and 1 each wait for the other, which has sent nothing.
+#[test]
+#[ignore = "the other tests run it under mpirun"]
+fn differing_waits() -> Result<()> {
+    part_ways(|x, cluster| x.slice([..5]).run_into(x.clone().slice_mut([10..15]), cluster))
+}
+
+#[test]
+#[ignore = "the other tests run it under mpirun"]
+fn differing_refusal() -> Result<()> {
+    part_ways(|x, cluster| x.slice([..31]).run(cluster).map(drop))
+}
+
+#[test]
+#[ignore = "the other tests run it under mpirun"]
+fn differing_return() {
+    let cluster = crate::start();
+    if cluster.rank() != 1 {
+        assert_fails(indices(9).sum().run(&cluster), ErrorKind::Cluster, "rank 1 has left");
     }
+}
+
+/// The others never call the cluster again, so only the end of the job stops them.
+fn one_rank(dies: fn()) {
+    let cluster = crate::start();
+    if cluster.rank() == 2 {
+        dies();
+    }
+    loop {
+        std::thread::park();
+    }
+}
+
+#[test]
+#[ignore = "the other tests run it under mpirun"]
+fn one_rank_panics() {
+    one_rank(|| panic!("out of coffee"));
+}
+
+#[test]
+#[ignore = "the other tests run it under mpirun"]
+fn one_rank_is_killed() {
+    one_rank(|| drop(Command::new("sh").args(["-c", "kill -9 $PPID"]).status()));
 }

@@ -2,27 +2,33 @@
 //!
 //! `SKEL_TEST_BACKENDS` lists what the ranks of the mixed run take in turn: `opencl,cpu:1` unless set.
 
+#[path = "../../../tests/clusters/chains.rs"]
+mod chains;
 mod failures;
 mod memory;
 mod mpirun;
-mod results;
 
 use std::env;
 
-use skel::Backend;
-use skel_mpi::Cluster;
+use skel_mpi::prelude::*;
 
-fn launch(ranks: usize, test: &str, backends: &str) {
+/// Whether the job has succeeded, and all that it has printed.
+fn job(ranks: usize, test: &str, backends: &str) -> (bool, String) {
     let output = mpirun::command(ranks)
         .arg(env::current_exe().unwrap())
-        .args(["--ignored", "--exact", test])
+        .args(["--ignored", "--exact", "--nocapture", test])
         .env("SKEL_RANK_BACKENDS", backends)
         .output()
         .expect("Open MPI's mpirun is on the path");
-    let text =
-        [output.stdout, output.stderr].map(|text| String::from_utf8_lossy(&text).into_owned());
-    let passes = text[0].matches("1 passed").count();
-    assert!(output.status.success() && passes == ranks, "{ranks} ranks: {}", text.concat());
+    (
+        output.status.success(),
+        String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into(),
+    )
+}
+
+fn launch(ranks: usize, test: &str, backends: &str) {
+    let (is_good, text) = job(ranks, test, backends);
+    assert!(is_good && text.matches("1 passed").count() == ranks, "{ranks} ranks: {text}");
 }
 
 fn start() -> Cluster {
@@ -36,15 +42,24 @@ fn mixed() -> String {
 }
 
 #[test]
+#[ignore = "the other tests run it under mpirun"]
+fn chains_on_each_rank() -> skel::Result<()> {
+    chains::check_all(
+        &mut start(),
+        env::var("SKEL_RANK_BACKENDS").is_ok_and(|names| names != "cpu:1"),
+    )
+}
+
+#[test]
 fn results_are_those_of_one_process() {
     for ranks in [1, 2, 3, 5] {
-        launch(ranks, "results::on_each_rank", "cpu:1");
+        launch(ranks, "chains_on_each_rank", "cpu:1");
     }
 }
 
 #[test]
 fn ranks_may_mix_backends() {
-    launch(2.max(mixed().split(',').count()), "results::on_each_rank", &mixed());
+    launch(2.max(mixed().split(',').count()), "chains_on_each_rank", &mixed());
 }
 
 #[test]
@@ -58,6 +73,16 @@ fn an_error_on_one_rank_is_an_error_on_all() {
 }
 
 #[test]
-fn a_rank_that_panics_does_not_hang_the_others() {
-    launch(3, "failures::one_rank_panics", "cpu:1");
+fn ranks_that_part_ways_get_errors() {
+    for way in ["shapes", "calls", "waits", "refusal", "return"] {
+        launch(3, &format!("failures::differing_{way}"), "cpu:1");
+    }
+}
+
+#[test]
+fn a_rank_that_dies_ends_the_job_with_its_cause() {
+    for (death, cause) in [("panics", "out of coffee"), ("is_killed", "signal 9")] {
+        let (is_good, text) = job(3, &format!("failures::one_rank_{death}"), "cpu:1");
+        assert!(!is_good && text.contains(cause) && !text.contains("time limit"), "{text}");
+    }
 }

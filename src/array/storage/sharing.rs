@@ -9,7 +9,7 @@ use skel_core::ty::Type;
 use skel_core::{Element, Result};
 use skel_gpu::{Buffer, Chain, Gpu, Job, Operand, Verdict};
 
-use super::{DeviceCopy, Spare, Storage, assert_storable};
+use super::{Blocks, DeviceCopy, Spare, Storage, assert_storable};
 use crate::array::{Ending, Memory, Writable, unrecorded};
 use crate::engine::Engine;
 
@@ -21,6 +21,9 @@ impl<T: Element> Clone for Storage<T> {
             host: self.host.clone(),
             spare: Spare::new(),
             devices: Mutex::new(self.devices().clone()),
+            blocks: (self.blocks.as_ref())
+                .map(|it| Box::new(Blocks { split: it.split.clone(), own: it.own.clone() })),
+            parts: Mutex::default(),
             verdict: self.verdict.clone(),
             age: self.age.load(Relaxed).into(),
             claim: None,
@@ -55,6 +58,7 @@ impl<T: Element> Storage<T> {
         // Only a loop asks for this, and a step that is being recorded around that loop does not see its launches.
         unrecorded::count_use();
         self.devices_mut().retain(|copy| std::ptr::eq(copy.gpu, gpu));
+        self.drop_pieces();
         if let Some(stale) = self.host.take() {
             self.spare.offer(stale);
         }

@@ -90,16 +90,16 @@ impl Device<'_, '_> {
                 let second = repeat
                     .combine
                     .map(|it| -> Result<_> { Ok((self.source(other)?, self.function(it)?)) });
-                let stepping = repeat.stepping(driver.inputs, graph);
+                let stepping = repeat.stepping(driver.inputs, graph.nodes());
                 let step = Repeated { input, windows, second: second.transpose()?, stepping };
                 self.queue(&|plan| plan.repeat(&step, repeat.steps, &sink))
             }
             Skeleton::Fft(transform) => self.queue(&|plan| plan.fft(&source, &transform, &sink)),
-            Skeleton::Partition([checked, digit], bits) => {
+            Skeleton::Partition([checked, digit], bits, _) => {
                 let digits = [&self.function(checked)?, &self.function(digit)?];
                 self.queue(&|plan| plan.partition(&source, bits, digits, &sink))
             }
-            Skeleton::Sort(less, lines) => {
+            Skeleton::Sort(less, lines, _) => {
                 let (less, home) = (
                     self.function(less)?,
                     Workspace { source: self.reading(rooms, driver.item)?, sink },
@@ -114,7 +114,7 @@ impl Device<'_, '_> {
                 let kept = self.writing(self.extra, self.extra[0].item)?;
                 self.queue(&|plan| plan.filter(&source, &sink, &kept))
             }
-            Skeleton::Scatter(Scatter { combine, start, route }) => {
+            Skeleton::Scatter(Scatter { combine, start, route, .. }) => {
                 let combine = self.function(combine)?;
                 let target = Workspace { source: self.reading(rooms, driver.item)?, sink };
                 self.queue(&|plan| {

@@ -43,8 +43,7 @@ impl Device<'_, '_> {
     }
 
     pub(super) fn product(&self, inputs: &[Id], product: graph::Product) -> Result<Product> {
-        let [left, right] = [0, 1].map(|n| self.schedule.graph[inputs[n]].shape);
-        let shape = [left[0], left[1], left[2], right[3]];
+        let shape = product.shape;
         Ok(Product {
             shape,
             axes: [1, 3],

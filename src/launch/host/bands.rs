@@ -9,7 +9,7 @@ use skel_core::overlap::{Axis, Overlap};
 use skel_core::ty::Type;
 use skel_cpu::{Cpu, Scratch};
 
-use super::{Host, Portion, lines_of};
+use super::{Host, Portion};
 use crate::array::Opened;
 use crate::graph::{Id, Skeleton};
 use crate::launch::rooms::Room;
@@ -62,7 +62,7 @@ impl Host<'_, '_> {
     pub(super) fn lines_in_bands(&self, cpu: &Cpu, steps: &[Step], fusion: Fusion) -> Result<()> {
         let driver = steps[0].driver.and_then(|driver| self.schedule.graph[driver].skeleton());
         let lines @ Lines { outer, len, inner } =
-            driver.and_then(lines_of).expect("the pass begins with a skeleton along lines");
+            driver.and_then(Skeleton::lines).expect("the pass begins with a skeleton along lines");
         let part_len = (BAND / inner.max(1)).max(MIN_PART_LEN);
         if fusion == Fusion::Siblings && len > part_len && lines.count() > 0 {
             return self.lines_in_parts(cpu, steps, lines, part_len);

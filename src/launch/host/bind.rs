@@ -127,6 +127,8 @@ impl Leaves for Loop<'_, '_, '_, '_> {
         };
         id != self.head
             && (note.is_stored
+                // A cluster puts these in the place of positions.
+                || matches!(entry.op, Op::View(_) | Op::Array(_))
                 || is_repeated()
                 || entry.inputs.is_empty() && self.views.depth() > 0)
     }

@@ -107,8 +107,7 @@ impl Host<'_, '_> {
         let Op::Skeleton(skeleton, Way::Pass(stage)) = driver.op else {
             unreachable!("routines run by themselves")
         };
-        let operand =
-            |n: usize| binder.operand(driver.inputs[n], skeleton).map(|it| (driver.inputs[n], it));
+        let operand = |n: usize| binder.operand(driver.inputs[n], skeleton);
         let operands: &[_] = match driver.inputs.len() {
             1 => &[operand(0)?],
             len => &(0..len).map(operand).collect::<Result<Vec<_>>>()?,
@@ -132,11 +131,12 @@ impl Host<'_, '_> {
         begin();
         stage(&Work {
             cpu,
+            skeleton,
             operands,
             results,
             spare,
-            lines: portion.lines.or(lines_of(skeleton)).unwrap_or(Lines::whole(0)),
-            is_partial: portion.to_partials.is_some(),
+            lines: portion.lines.or(skeleton.lines()).unwrap_or(Lines::whole(0)),
+            is_partial: portion.to_partials.is_some() || skeleton.start().is_none(),
             wanted: portion.wanted.unwrap_or([[0; RANK], driver.shape]),
             kept: &self.kept,
         })
@@ -164,14 +164,6 @@ impl Host<'_, '_> {
             arrays.push((views.apply(&layout), entry.item.size()));
         });
         arrays
-    }
-}
-
-/// The lines of a skeleton that can be run on some of them at a time.
-fn lines_of(skeleton: &Skeleton) -> Option<Lines> {
-    match *skeleton {
-        Skeleton::Reduce(_, lines) | Skeleton::Sweep { lines, .. } => Some(lines),
-        _ => None,
     }
 }
 

@@ -108,7 +108,10 @@ impl Recording {
             let shares = [0.1, 0.3].map(|tolerance| share(&found, &self.truth, tolerance));
             let summary = format!("{name}, {audio}, {mode}, {backend}: {shares:.1?}, {expected:?}");
             println!("{summary}\n{report}");
-            assert!(iter::zip(shares, expected).all(|(got, goal)| got >= goal - slack), "{summary}");
+            assert!(
+                iter::zip(shares, expected).all(|(got, goal)| got >= goal - slack),
+                "{summary}"
+            );
         }
     }
 }

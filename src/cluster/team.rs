@@ -1,0 +1,138 @@
+//! A cluster's members, and how one call reaches them all.
+
+use std::any::type_name;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+
+use skel_core::link::Link;
+use skel_core::{Element, Result, error};
+
+use super::post::{self, Post};
+use super::ranks::Ranks;
+use crate::Backend;
+use crate::array::{Parcel, bytes_of};
+
+pub struct Team {
+    /// The members in this process: all, or under MPI one. They count into one tally.
+    pub own: Vec<Backend>,
+    /// The number of the first of them.
+    pub first: usize,
+    /// Whether any member of any process has a device.
+    pub has_devices: bool,
+    weights: Mutex<Vec<u32>>,
+    ranks: Option<Mutex<Ranks>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Team {
+    pub(super) fn in_process(backends: impl IntoIterator<Item = Backend>) -> Result<Self> {
+        let mut own = Vec::new();
+        for backend in backends {
+            match &backend.team {
+                Some(team) if team.spans_processes() => {
+                    return Err(error!(
+                        InvalidArgument,
+                        "a cluster of processes cannot join another"
+                    ));
+                }
+                Some(team) => own.extend(team.members_of(&backend)),
+                None => own.push(backend),
+            }
+        }
+        let first =
+            own.first().ok_or_else(|| error!(InvalidArgument, "a cluster needs a backend"))?;
+        let tally = first.tally.clone();
+        own.iter_mut().for_each(|member| member.tally = tally.clone());
+        let has_devices = own.iter().any(|member| member.memory().is_some());
+        Ok(Self { weights: vec![1; own.len()].into(), own, first: 0, has_devices, ranks: None })
+    }
+
+    pub(super) fn over(link: Box<dyn Link>, backend: Result<Backend>) -> Result<Self> {
+        let (first, weights) = (link.rank(), vec![1; link.ranks()].into());
+        let ranks = Some(Ranks::new(link).into());
+        let team = Self { own: Vec::new(), first, has_devices: false, weights, ranks };
+        let backend = backend.and_then(|backend| match backend.team {
+            Some(_) => Err(error!(InvalidArgument, "a rank takes one backend, and not {backend}")),
+            None => Ok(backend),
+        });
+        let has_device = backend.as_ref().map(|it| [it.memory().is_some()]);
+        let all =
+            team.collect("start", has_device.as_ref().map(|it| &it[..]).map_err(|&it| it.clone()))?;
+        Ok(Self { own: vec![backend?], has_devices: all.contains(&true), ..team })
+    }
+
+    pub fn members(&self) -> usize {
+        lock(&self.weights).len()
+    }
+
+    /// Each member's share of a new array.
+    pub fn weights(&self) -> Vec<u32> {
+        lock(&self.weights).clone()
+    }
+
+    pub(super) fn set_weights(&self, weights: Vec<u32>) {
+        *lock(&self.weights) = weights;
+    }
+
+    pub fn spans_processes(&self) -> bool {
+        self.ranks.is_some()
+    }
+
+    /// Its members in this process, with the options that the `whole` has been given.
+    pub fn members_of(&self, whole: &Backend) -> Vec<Backend> {
+        let with_options = |member: &Backend| {
+            let mut options = whole.options.clone();
+            options.has_fast_math |= member.options.has_fast_math;
+            Backend { options, ..member.clone() }
+        };
+        self.own.iter().map(with_options).collect()
+    }
+
+    /// Calls `work` with each of `tasks` at once, one for each member in this process. `what` it is for must be the same in
+    /// every process.
+    pub fn each<T: Send, R: Send>(
+        &self,
+        what: impl Hash,
+        tasks: impl IntoIterator<Item = T>,
+        work: impl Fn(T, &mut dyn Post) -> R + Sync,
+    ) -> Vec<R> {
+        let mut tasks = tasks.into_iter();
+        if let Some(ranks) = &self.ranks {
+            let (mut ranks, mut digest) = (lock(ranks), DefaultHasher::new());
+            what.hash(&mut digest);
+            ranks.begin_call(digest.finish());
+            let outcomes = tasks.map(|task| work(task, &mut *ranks)).collect();
+            ranks.end_call();
+            return outcomes;
+        }
+        let mut jobs = tasks.by_ref().zip(post::among_threads(&self.own));
+        // A member that panics drops its end of each channel, so the others do not wait for it.
+        let work = &|(task, mut post)| work(task, &mut post);
+        thread::scope(|scope| {
+            let first = jobs.next();
+            let others: Vec<_> = jobs.map(|job| scope.spawn(move || work(job))).collect();
+            let join = |other: thread::ScopedJoinHandle<R>| {
+                other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            };
+            first.map(work).into_iter().chain(others.into_iter().map(join)).collect()
+        })
+    }
+
+    /// Every process's `own` items, in order of rank, or the first of their errors.
+    pub fn collect<T: Element>(&self, what: impl Hash, own: Result<&[T]>) -> Result<Vec<T>> {
+        if !self.spans_processes() {
+            return own.map(<[T]>::to_vec);
+        }
+        let share = |own: Result<&[T]>, post: &mut dyn Post| {
+            let own = own.and_then(|items| Parcel::joining(&[bytes_of(items)]));
+            post.concatenate(own.map_err(|why| post.blame(why)))
+        };
+        let all = self.each((what, type_name::<T>()), [own], share).remove(0)?;
+        // SAFETY: every rank has sent items of this type, as the digest of the call has shown.
+        Ok(unsafe { all.items() }.to_vec())
+    }
+}

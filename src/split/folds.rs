@@ -1,0 +1,226 @@
+//! Reductions across the cut. Each member folds its part without the start value, and the host joins the totals in order.
+
+use std::ops::Range;
+
+use skel_core::layout::{Lines, RANK};
+use skel_core::ty::Type;
+use skel_core::{AnyElement, Result, Value};
+
+use super::cut::{Cut, first_long};
+use super::local::Local;
+use super::plan::refusal;
+use super::splitter::{Piece, Splitter, vector};
+use super::spread::Spread;
+use crate::array::{Parcel, bytes_of};
+use crate::graph::{Entry, Id, Reducer, Skeleton};
+
+/// A reducer, for rows of totals on the host. A row that is empty is the total of nothing.
+#[derive(Clone, Copy)]
+pub struct Joiner<'a>(pub Reducer<'a>);
+
+impl Joiner<'_> {
+    pub fn item(&self) -> &'static Type {
+        &self.0.combine.parameters()[0]
+    }
+
+    pub fn join(&self, left: &Parcel, right: &Parcel) -> Result<Parcel> {
+        if left.bytes == 0 || right.bytes == 0 {
+            return Ok(if left.bytes == 0 { right } else { left }.clone());
+        }
+        assert_eq!(left.bytes, right.bytes);
+        let (len, both) = (left.bytes / self.item().size(), Parcel::on_host(left.bytes, 1)?);
+        // SAFETY: each has so many of its items.
+        unsafe {
+            self.0.on_host.apply([left, right].map(|it| it.first().cast_const()), both.first(), len)
+        }?;
+        Ok(both)
+    }
+
+    pub fn join_all<'p>(&self, rows: impl IntoIterator<Item = &'p Parcel>) -> Result<Parcel> {
+        rows.into_iter().try_fold(Parcel::EMPTY, |total, row| self.join(&total, row))
+    }
+
+    /// The results for `len` totals.
+    pub fn finish(&self, totals: &Parcel, len: usize) -> Result<Parcel> {
+        let start: &dyn AnyElement = self.0.start.expect("a whole fold has one");
+        let (starts, size) = (Parcel::on_host(len, self.item().size())?, self.item().size());
+        // SAFETY: there is room for so many.
+        (0..len).for_each(|n| unsafe { start.write_to(starts.first().add(n * size)) });
+        self.join(&starts, totals)
+    }
+}
+
+impl<'a> Splitter<'a> {
+    /// `reducer`, for a part of its `input`. The shortcut for an `argmin` would count positions from the part's start.
+    pub fn for_part(&self, reducer: Reducer<'a>, input: Id) -> Reducer<'a> {
+        Reducer { shortcut: reducer.shortcut.filter(|_| !self.graph[input].is_zip()), ..reducer }
+    }
+
+    /// All results of a reduction, on the host.
+    pub fn totals(&mut self, id: Id) -> Result<Parcel> {
+        let (entry, input) = (&self.graph[id], self.graph[id].inputs[0]);
+        let (reducer, lines) = match entry.skeleton() {
+            Some(&Skeleton::Reduce(reducer, lines)) => (reducer, lines),
+            Some(&Skeleton::Reproducible(reducer)) => return self.tree(entry, reducer),
+            _ => unreachable!("it is a reduction"),
+        };
+        let (shape, joiner) = (&self.graph[input].shape, Joiner(reducer));
+        let home = self.plan.home_or_even(input, shape);
+        let cut =
+            if reducer.commutes { home.owned } else { self.plan.along_lines(input, shape, lines) };
+        let mut totals = Vec::new();
+        for Piece { range, items, chores } in
+            self.pieces(&|this, cut| this.part(input, cut), Some(&home.inner), &cut)?
+        {
+            let folds = self.folds(entry, self.for_part(reducer, input), lines, items);
+            self.worker.catch_up_to(chores);
+            totals.push((
+                range.start,
+                self.worker.or_default(|engine| Ok(folds.store(engine)?.parcel)),
+            ));
+        }
+        self.join_pieces(totals, joiner, lines.count())
+    }
+
+    /// The fold of each of `lines`, of which `items` has a part.
+    pub fn folds(
+        &self,
+        entry: &Entry<'a>,
+        reducer: Reducer<'a>,
+        lines: Lines,
+        items: Local<'a>,
+    ) -> Local<'a> {
+        let lines = Lines { len: items.len() / lines.count(), ..lines };
+        let shape = [1, 1, lines.outer, lines.inner];
+        Local::skeleton(
+            entry,
+            Skeleton::Reduce(Reducer { start: None, ..reducer }, lines),
+            [items],
+            shape,
+        )
+    }
+
+    /// The `len` results, given this member's totals on its machine, each with where its piece starts.
+    fn join_pieces(
+        &mut self,
+        mut totals: Vec<(usize, Parcel)>,
+        joiner: Joiner,
+        len: usize,
+    ) -> Result<Parcel> {
+        totals.sort_by_key(|(start, _)| *start);
+        let own = self.worker.or_default(|engine| {
+            joiner.join_all(
+                &totals.iter().map(|(_, it)| it.to_host(engine)).collect::<Result<Vec<_>>>()?,
+            )
+        });
+        joiner.finish(&self.worker.fold(own, &|a, b| joiner.join(a, b))?, len)
+    }
+
+    /// Writes the items of a measured update, and gives its total on the host.
+    pub fn measured(
+        &mut self,
+        entry: &Entry<'a>,
+        cut: &Cut,
+        targets: &[Spread<'a>],
+    ) -> Result<Parcel> {
+        let Some(&Skeleton::Measured(measure, reducer)) = entry.skeleton() else { unreachable!() };
+        if !(reducer.commutes || cut.flat(&entry.shape).is_some_and(|it| it.is_in_order())) {
+            return Err(refusal(format_args!(
+                "the `reduce` of an update through a view that reorders the blocks"
+            )));
+        }
+        let (input, joiner, me) = (entry.inputs[0], Joiner(reducer), self.worker.member);
+        let (partial, mut totals) =
+            (Skeleton::Measured(measure, Reducer { start: None, ..reducer }), Vec::new());
+        let inner = self.plan[input].home.as_ref().map(|home| &home.inner);
+        for Piece { range, items, chores } in
+            self.pieces(&|this, cut| this.part(input, cut), inner, cut)?
+        {
+            let (places, shape) = (self.places(targets, cut.axis, range.clone()), items.shape);
+            let total = self.worker.allocate(vector(1), joiner.item());
+            self.worker.catch_up_to(chores);
+            self.worker.or_default(|engine| {
+                Local::skeleton(entry, partial, [items], shape).launch(
+                    engine,
+                    &places,
+                    Some(&total),
+                )
+            });
+            totals.push((range.start, total.parcel));
+        }
+        // Of an array that every process has, one's total counts.
+        totals.retain(|_| !cut.ranges[..me].contains(&cut.of(me)));
+        self.join_pieces(totals, joiner, 1)
+    }
+
+    /// A reproducible reduction. Each member folds the whole subtrees that it has.
+    fn tree(&mut self, entry: &Entry<'a>, reducer: Reducer<'a>) -> Result<Parcel> {
+        let (input, joiner, me) = (entry.inputs[0], Joiner(reducer), self.worker.member);
+        let (shape, size) = (&self.graph[input].shape, entry.item.size());
+        let cut = self.plan.in_order(input, shape, first_long(shape));
+        let (flat, items) =
+            (cut.flat(shape).expect("it is along the first axis"), self.part(input, &cut)?);
+        let (items, first) = (self.worker.store(&items.flatten()), flat.of(me).start);
+        let own = self.worker.or_default(|engine| {
+            let fold = |leaves: Range<usize>| {
+                let leaves =
+                    items.slice(RANK - 1, leaves.start - first..leaves.end - first).local();
+                Local::skeleton(
+                    entry,
+                    Skeleton::Reproducible(Reducer { start: None, ..reducer }),
+                    [leaves],
+                    vector(1),
+                )
+                .download(engine)
+            };
+            let totals = subtrees(flat.of(me)).map(fold).collect::<Result<Vec<_>>>()?;
+            Parcel::joining(&totals.iter().map(Parcel::contents).collect::<Vec<_>>())
+        });
+
+        let (all, mut open) = (self.worker.concatenate(own)?, Vec::<(usize, Parcel)>::new());
+        for (n, leaves) in flat.ranges.iter().cloned().flat_map(subtrees).enumerate() {
+            let (mut len, mut total) = (leaves.len(), all.part(n * size..(n + 1) * size));
+            while let Some((_, left)) = open.pop_if(|(leaves, _)| *leaves == len) {
+                (len, total) = (2 * len, joiner.join(&left, &total)?);
+            }
+            open.push((len, total));
+        }
+        joiner.finish(
+            &open
+                .iter()
+                .rev()
+                .try_fold(Parcel::EMPTY, |right, (_, left)| joiner.join(left, &right))?,
+            1,
+        )
+    }
+
+    /// Each member takes the items of its segments.
+    pub fn segments(&mut self, entry: &Entry<'a>, cut: &Cut) -> Result<Local<'a>> {
+        let (&[items, offsets], me) = (entry.inputs, self.worker.member) else { unreachable!() };
+        let offsets = self.part(offsets, &cut.map(|segments| segments.start..segments.end + 1))?;
+        let offsets = self.worker.download(&offsets);
+        // SAFETY: offsets are of this type.
+        let offsets = unsafe { offsets.items::<usize>() };
+        let len = self.graph[items].len();
+        let [first, end] =
+            [offsets.first(), offsets.last()].map(|it| it.map_or(0, |&it| it.min(len)));
+        let all = self.worker.share_numbers(&[first, end])?;
+        let items =
+            self.part(items, &Cut::new(RANK - 1, all.chunks(2).map(|ends| ends[0]..ends[1])))?;
+        // Offsets that fall or pass the end still do.
+        let own: Vec<_> = offsets.iter().map(|offset| offset.wrapping_sub(first)).collect();
+        let rebased = self.worker.or_default(|_| Parcel::joining(&[bytes_of(&own)]));
+        let offsets =
+            self.worker.upload(&rebased, vector(own.len()), const { &usize::TYPE }).local();
+        Ok(Local::like(entry, [items, offsets], cut.shape_of(me, entry.shape)))
+    }
+}
+
+/// The largest subtrees of a perfect binary tree that make up some of its leaves.
+fn subtrees(mut leaves: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        let len = 1 << leaves.len().checked_ilog2()?.min(leaves.start.trailing_zeros());
+        leaves.start += len;
+        Some(leaves.start - len..leaves.start)
+    })
+}

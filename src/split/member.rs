@@ -1,0 +1,204 @@
+//! One member's whole run: it opens its shares of the targets, writes them, and closes them.
+
+use skel_core::Result;
+use skel_core::layout::{Dims, Layout, RANK};
+use skel_core::ty::Type;
+
+use super::cut::{Cut, common};
+use super::plan::{Method, Plan};
+use super::splitter::Splitter;
+use super::spread::{Holdings, Spread, Stretch};
+use super::targets::{Destination, write_on_host};
+use super::worker::Worker;
+use crate::Backend;
+use crate::array::{AnyView, Ending, Gathered, Parcel, Writable};
+use crate::cluster::{Post, Team};
+use crate::graph::{Arena, Id, Nodes, Skeleton};
+use crate::launch::Effect;
+
+pub struct Task<'t> {
+    pub team: &'t Team,
+    pub backend: &'t Backend,
+    pub graph: &'t Nodes<'t>,
+    pub captured: &'t [Box<Gathered<'static>>],
+    pub root: Id,
+    pub plan: &'t Plan,
+    pub destination: &'t Destination,
+    pub shares: Vec<Share<'t>>,
+}
+
+/// A member's share of one target.
+pub enum Share<'t> {
+    /// A block with no length yet. It starts as its part of the `old` items, if the run reads those.
+    New {
+        block: &'t mut dyn Writable,
+        item: &'static Type,
+        old: Option<AnyView<'t>>,
+    },
+    Kept {
+        memory: Option<&'t mut dyn Writable>,
+        holdings: Holdings,
+    },
+}
+
+/// What a run has made.
+pub struct Written {
+    pub shape: Dims,
+    pub cut: Cut,
+    pub kept: Option<usize>,
+    /// That of a measured update, on the host.
+    pub total: Option<Parcel>,
+}
+
+impl Task<'_> {
+    /// Under MPI, a failure of this member alone spoils its blocks, and is no error yet. So all ranks go on alike, until one
+    /// result depends on them all.
+    pub fn perform(self, post: &mut dyn Post) -> Result<Written> {
+        let Task { team, backend, graph, captured, root, plan, destination, mut shares } = self;
+        let (engine, arena) = (&backend.as_member(), &Arena::new());
+        let worker = Worker::new(engine, post);
+        let (targets, stored, parts) = Default::default();
+        let mut splitter =
+            Splitter { team, backend, graph, plan, arena, worker, targets, stored, parts };
+        splitter.gather(captured);
+
+        // A total is on the host, and is most often read there.
+        let is_total = plan[root].method == Method::Stored && plan[root].home.is_none();
+        if let [Share::Kept { memory, .. }] = &mut shares[..]
+            && is_total
+            && destination.effect == Effect::Create
+        {
+            let totals = splitter.totals(root)?;
+            memory.as_mut().map_or(Ok(()), |memory| write_on_host(*memory, &totals, backend))?;
+            return Ok(Written {
+                shape: destination.shape,
+                cut: destination.cut.clone(),
+                kept: None,
+                total: None,
+            });
+        }
+
+        let mut opened = Vec::new();
+        let written = splitter.write_root(root, destination, shares, &mut opened);
+        let failure = written.as_ref().err().or(splitter.worker.failure.as_ref());
+        for (memory, is_open) in opened {
+            if is_open {
+                memory.close(
+                    engine,
+                    failure
+                        .map_or(Ending::Written, |why| Ending::Failed { why, was_writing: true }),
+                );
+            }
+            failure.inspect(|&why| memory.spoil(why.clone()));
+        }
+        let is_shared = !team.spans_processes() || destination.is_whole();
+        let failure = splitter.worker.breakdown().or(failure.filter(|_| is_shared).cloned());
+        failure.map_or(written, Err)
+    }
+}
+
+impl<'a> Splitter<'a> {
+    /// Gives each member all of each split array that a function has captured.
+    fn gather(&mut self, captured: &[Box<Gathered<'static>>]) {
+        for captured in captured.iter().filter(|it| it.source.backing.split().is_some()) {
+            let array = captured.wanted();
+            let everyone = Cut::whole(&array.layout.shape, vec![true; self.worker.members]);
+            let items = self
+                .worker
+                .read(&Spread::of_array(&array, self.team, self.worker.member), &everyone);
+            captured.provide(self.worker.store(&items).parcel);
+        }
+    }
+
+    /// `opened` gets the memory that it was to write, and whether that could be opened.
+    fn write_root<'t: 'a>(
+        &mut self,
+        root: Id,
+        destination: &Destination,
+        shares: Vec<Share<'t>>,
+        opened: &mut Vec<(&'t mut dyn Writable, bool)>,
+    ) -> Result<Written> {
+        let (entry, me) = (&self.graph[root], self.worker.member);
+        let kept = matches!(entry.skeleton(), Some(Skeleton::Filter))
+            .then(|| self.kept(entry))
+            .transpose()?;
+        let (shape, cut) = match &kept {
+            Some(kept) if destination.effect == Effect::Create && !destination.is_whole() => (
+                kept.holdings.layout.shape,
+                self.plan.by_weights(&kept.holdings.layout.shape, RANK - 1),
+            ),
+            Some(kept) if destination.effect == Effect::Create => (
+                kept.holdings.layout.shape,
+                destination.cut.widened_to(&kept.holdings.layout.shape),
+            ),
+            _ => (destination.shape, destination.cut.clone()),
+        };
+
+        let own: usize = cut.shape_of(me, shape).iter().product();
+        for share in shares {
+            let (mut memory, holdings, old, is_new) = match share {
+                Share::New { block, item, old } => {
+                    let held = cut.flat(&shape).expect("it was checked").ranges;
+                    (
+                        Some(block),
+                        Holdings { layout: Layout::row_major(shape), item, held },
+                        old,
+                        true,
+                    )
+                }
+                Share::Kept { memory, holdings } if destination.effect == Effect::Create => {
+                    (memory, Holdings { layout: Layout::row_major(shape), ..holdings }, None, true)
+                }
+                Share::Kept { memory, holdings } => {
+                    (memory.filter(|_| own > 0), holdings, None, false)
+                }
+            };
+            let parcel = memory.as_mut().and_then(|memory| {
+                if is_new {
+                    memory.set_len(own);
+                }
+                let (len, size) = (memory.len(), holdings.item.size());
+                let keeps = !is_new && (destination.effect.reads() || own < len);
+                self.worker
+                    .attempt(|engine| {
+                        Ok(Parcel::lent(memory.open(engine, keeps)?, len * size, engine))
+                    })
+                    .ok()
+            });
+            opened.extend(memory.map(|memory| (memory, parcel.is_some())));
+            let target = Spread { holdings, own: Stretch::Parcel(parcel.unwrap_or_default()) };
+            if let Some(old) = old {
+                self.copy(
+                    &Spread::of_array(&old, self.team, me),
+                    &cut,
+                    std::slice::from_ref(&target),
+                )?;
+            }
+            self.targets.push(target);
+        }
+
+        let (targets, mut total) = (self.targets.clone(), None);
+        match (&kept, entry.skeleton()) {
+            (Some(kept), _) => self.copy(
+                kept,
+                &cut.map(|it| common(&it, &(0..kept.holdings.layout.items()))),
+                &targets,
+            )?,
+            (_, Some(Skeleton::Measured(..))) => {
+                total = Some(self.measured(entry, &cut, &targets)?)
+            }
+            _ => self.write(root, &cut, &targets)?,
+        }
+        Ok(Written { shape, cut, kept: kept.map(|kept| kept.holdings.layout.items()), total })
+    }
+
+    fn copy(&mut self, items: &Spread<'a>, cut: &Cut, targets: &[Spread<'a>]) -> Result<()> {
+        let inner = items.holdings.home().map(|home| home.inner);
+        self.write_parts(
+            &|this, cut| Ok(this.worker.read(items, cut)),
+            inner.as_ref(),
+            cut,
+            targets,
+        )
+    }
+}

@@ -1,0 +1,103 @@
+//! Runs one graph on a cluster, by giving each member graphs of its own.
+//!
+//! The [`Plan`] finds each node's *home*: the cut at which its items come of what the members already hold. Then every
+//! member asks the root for its [part](splitter::Splitter::part), and each node asks its inputs for what that takes,
+//! down to arrays. Those [fetch](Worker::read) what others hold. So a part is an ordinary graph, which is scheduled
+//! and fused as any is. Only a skeleton whose lines cross the cut needs a method of its own.
+//!
+//! Every member follows what all the others ask for, and so knows what to send without being told.
+
+mod cut;
+mod fetch;
+mod folds;
+mod local;
+mod member;
+mod ordering;
+mod plan;
+mod repeat;
+mod scans;
+mod scatter;
+mod splitter;
+mod spread;
+mod targets;
+mod windows;
+mod worker;
+
+use std::ops::Range;
+
+use skel_core::Result;
+
+use crate::array::{Backing, Split};
+use crate::cluster::Team;
+use crate::graph::{Arena, Graph, Id};
+use crate::launch::Outcome;
+use crate::run::Run;
+use crate::{Backend, Scalar};
+use member::Task;
+use plan::Plan;
+use targets::Destination;
+
+/// How an array is split among the members of `team`, if it is.
+pub fn of<'a>(array: Backing<'a>, team: &Team) -> Option<&'a Split> {
+    let own = team.first..team.first + team.own.len();
+    array.split().filter(|split| (split.members(), &split.own) == (team.members(), &own))
+}
+
+/// Has `team` compute `run`, with the options of the `whole`. If `ranks` are given, each of those gets all the results.
+pub fn run(run: Run, team: &Team, whole: &Backend, ranks: Option<Range<usize>>) -> Result<Outcome> {
+    let (backends, layouts) = (team.members_of(whole), run.layouts());
+    let arenas: Vec<_> = backends.iter().map(|_| Arena::new()).collect();
+    let lower = |(backend, arena): (&Backend, _)| {
+        let mut graph = Graph::new(arena, backend.processor.gpu(), &layouts);
+        planned(&run, &mut graph, team).map(|(root, plan)| (graph, root, plan))
+    };
+    let prepared =
+        backends.iter().zip(&arenas).map(lower).collect::<Result<Vec<_>>>().and_then(|all| {
+            let (graph, root, plan) = &all[0];
+            Ok((Destination::choose(&run, (graph, *root, plan), team, ranks)?, all))
+        });
+    // A call that fails here counts too, so that other processes notice if theirs did not.
+    let (destination, all) =
+        prepared.inspect_err(|_| drop(team.each("refused", None, |(), _| ())))?;
+
+    let Run { targets, effect, .. } = run;
+    let (targets, total) = targets.split_at_mut(effect.results(targets.len()));
+    let written = destination.write(targets, team, |shares| {
+        let tasks = backends.iter().zip(&all).zip(shares).map(
+            |((backend, (graph, root, plan)), shares)| {
+                let (captured, graph) = (&graph.gathered[..], graph.nodes());
+                Task {
+                    team,
+                    backend,
+                    graph,
+                    captured,
+                    root: *root,
+                    plan,
+                    destination: &destination,
+                    shares,
+                }
+            },
+        );
+        team.each((all[0].2.digest, &destination), tasks, Task::perform)
+    })?;
+    if let ([total], Some(items)) = (total, &written.total) {
+        targets::write_on_host(total.memory, items, whole)?;
+    }
+    Ok(Outcome { shape: written.shape, kept: written.kept.map(Scalar::new) })
+}
+
+/// What the members would exchange, for people.
+pub fn explain(run: &Run, team: &Team) -> Result<String> {
+    let (arena, layouts) = (Arena::new(), run.layouts());
+    let mut graph = Graph::new(&arena, team.own[0].processor.gpu(), &layouts);
+    let (_, plan) = planned(run, &mut graph, team)?;
+    let together = plan.collectives(&graph);
+    let together = if together.is_empty() { "nothing".into() } else { together.join(", ") };
+    Ok(format!("Split among {} members, which exchange items for: {together}", team.members()))
+}
+
+fn planned<'g>(run: &Run<'g, '_>, graph: &mut Graph<'g>, team: &Team) -> Result<(Id, Plan)> {
+    graph.is_split = true;
+    let root = run.lower(graph)?;
+    Ok((root, Plan::new(graph, root, run.targets, team)?))
+}

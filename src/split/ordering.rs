@@ -1,0 +1,187 @@
+//! Skeletons that move items to places which depend on all of them: filters, sorts and partitions.
+//!
+//! In a sort, each member orders its part. Evenly spaced samples of those tell where to cut them, so that each member gets
+//! about its share of the order. It merges the runs that it gets. Of equal items, an earlier member's come first.
+
+use std::ops::Range;
+
+use skel_core::Result;
+use skel_core::layout::{Layout, Lines, RANK};
+
+use super::cut::{Cut, adjacent, first_long};
+use super::local::{Local, Place};
+use super::splitter::{Splitter, vector};
+use super::spread::{Holdings, Spread, Stretch};
+use crate::array::Parcel;
+use crate::engine::Engine;
+use crate::graph::{Entry, Order, Skeleton};
+
+/// A member's share is off by at most one part in so many, unless that takes too many samples.
+const PRECISION: usize = 32;
+const MOST_SAMPLES: usize = 1 << 18;
+
+/// An item of a member's sorted part, on the host.
+#[derive(Clone)]
+struct Sample {
+    item: Parcel,
+    member: usize,
+    index: usize,
+}
+
+impl<'a> Splitter<'a> {
+    /// This member's part of the input of `entry`, and the row-major numbers of each member's.
+    fn items_in_order(&mut self, entry: &Entry) -> Result<(Local<'a>, Cut)> {
+        let (input, shape) = (entry.inputs[0], &self.graph[entry.inputs[0]].shape);
+        let cut = self.plan.in_order(input, shape, first_long(shape));
+        Ok((self.part(input, &cut)?, cut.flat(shape).expect("it is along the first axis")))
+    }
+
+    /// The items that a filter keeps, each with the member that had it.
+    pub fn kept(&mut self, entry: &Entry<'a>) -> Result<Spread<'a>> {
+        let (items, _) = self.items_in_order(entry)?;
+        let room = self.worker.allocate(vector(items.len()), entry.item);
+        self.worker.catch_up();
+        let count = self.worker.or_default(|engine| {
+            let kept = Local::like(entry, [items], room.layout.shape).launch(
+                engine,
+                std::slice::from_ref(&room),
+                None,
+            )?;
+            kept.map_or(Ok(0), |kept| kept.get())
+        });
+        let counts = self.worker.share_numbers(&[count])?;
+        let layout = Layout::row_major(vector(counts.iter().sum()));
+        let holdings = Holdings { layout, item: entry.item, held: adjacent(counts).collect() };
+        Ok(Spread { holdings, own: Stretch::Parcel(room.parcel) })
+    }
+
+    pub fn sorted(&mut self, entry: &Entry<'a>, order: &Order<'a>) -> Result<Spread<'a>> {
+        let (me, members, size) = (self.worker.member, self.worker.members, entry.item.size());
+        let ordered = |items: Local<'a>, runs: Option<&'a [usize]>| {
+            let (shape, order) = (items.shape, Order { runs, ..*order });
+            let skeleton = match *entry.skeleton().expect("it is a skeleton") {
+                Skeleton::Sort(less, ..) => Skeleton::Sort(less, Lines::whole(items.len()), order),
+                partition => partition,
+            };
+            Local::skeleton(entry, skeleton, [items], shape)
+        };
+        let (items, parts) = self.items_in_order(entry)?;
+        let own = Place::dense(
+            self.worker.store(&ordered(items, None)).parcel,
+            vector(parts.of(me).len()),
+            entry.item,
+        );
+
+        let spacing =
+            entry.len().div_ceil(MOST_SAMPLES.min(PRECISION * members * members).max(members));
+        let sampled = |member: usize| (spacing / 2..parts.of(member).len()).step_by(spacing);
+        let layout = Layout {
+            shape: vector(sampled(me).len()),
+            strides: [0, 0, 0, spacing.cast_signed()],
+            offset: spacing / 2,
+        };
+        let samples = self.worker.download(&Place { layout, ..own.clone() }.local());
+        let all = self.worker.concatenate(samples)?;
+        let mut items = (0..).map(|n| all.part(n * size..(n + 1) * size));
+        let mut of = |member: usize| {
+            sampled(member)
+                .zip(&mut items)
+                .map(|(index, item)| Sample { item, member, index })
+                .collect()
+        };
+        let samples: Vec<Vec<_>> = (0..members).map(&mut of).collect();
+
+        let shares = self.plan.by_weights(&vector(entry.len()), RANK - 1);
+        let counts = self.worker.or_default(|engine| {
+            let (samples, len, mut done) = (merged(&samples, order)?, own.layout.items(), 0);
+            let count = |share: Range<usize>| {
+                let splitter = samples.get(share.end / spacing).filter(|_| share.end < entry.len());
+                let end =
+                    splitter.map_or(Ok(len), |it| place_of(it, (&own, me), done, order, engine))?;
+                let end = if share.is_empty() { done } else { end.max(done) };
+                Ok(end - std::mem::replace(&mut done, end))
+            };
+            shares.ranges.iter().cloned().map(count).collect::<Result<Vec<_>>>()
+        });
+        let counts = self.worker.share_numbers(&counts)?;
+        let counts = &counts;
+        let arriving = |to: usize| (0..members).map(move |from| counts[from * members + to]);
+
+        let leaving: Vec<_> = adjacent(counts[me * members..][..members].iter().copied()).collect();
+        for (to, run) in leaving.iter().enumerate().filter(|(to, run)| *to != me && !run.is_empty())
+        {
+            let run = own.slice(RANK - 1, run.clone());
+            match run.stretch() {
+                Some(stretch) => self.worker.send(to, stretch),
+                None => self.worker.send_items(to, &run.local()),
+            }
+        }
+        let (runs, mut bounds) =
+            (self.worker.allocate(vector(arriving(me).sum()), entry.item), vec![0]);
+        for (from, run) in adjacent(arriving(me)).enumerate().filter(|(_, run)| !run.is_empty()) {
+            bounds.push(run.end);
+            match runs.slice(RANK - 1, run) {
+                place if from == me => {
+                    self.worker.copy_later(own.slice(RANK - 1, leaving[me].clone()).local(), place)
+                }
+                place => self.worker.expect(from, place),
+            }
+        }
+        drop(own);
+        let merged = self.worker.store(&ordered(runs.local(), Some(self.arena.keep_all(&bounds))));
+        let held = adjacent((0..members).map(|to| arriving(to).sum())).collect();
+        let holdings = Holdings { layout: Layout::row_major(entry.shape), item: entry.item, held };
+        Ok(Spread { holdings, own: Stretch::Parcel(merged.parcel) })
+    }
+}
+
+fn is_less(a: &Parcel, b: &Parcel, order: &Order) -> Result<bool> {
+    let mut is_less = false;
+    // SAFETY: each is an item of the sort, and a comparison gives a `bool`.
+    unsafe {
+        order.less.apply([a, b].map(|it| it.first().cast_const()), (&raw mut is_less).cast(), 1)
+    }?;
+    Ok(is_less)
+}
+
+/// Merges sorted runs, stably. It is not std's sort, since a comparison may fault or be no order.
+fn merged(runs: &[Vec<Sample>], order: &Order) -> Result<Vec<Sample>> {
+    if let [only] = runs {
+        return Ok(only.clone());
+    }
+    let (left, right) = runs.split_at(runs.len() / 2);
+    let (mut all, mut right) = (Vec::new(), merged(right, order)?.into_iter().peekable());
+    for sample in merged(left, order)? {
+        while right.peek().map_or(Ok(false), |next| is_less(&next.item, &sample.item, order))? {
+            all.extend(right.next());
+        }
+        all.push(sample);
+    }
+    all.extend(right);
+    Ok(all)
+}
+
+/// How many of a member's `sorted` items go before `splitter`. At least so many do as are `done`.
+fn place_of(
+    splitter: &Sample,
+    (sorted, member): (&Place, usize),
+    done: usize,
+    order: &Order,
+    engine: &Engine,
+) -> Result<usize> {
+    if splitter.member == member {
+        return Ok(splitter.index);
+    }
+    let (mut low, mut high) = (done, sorted.layout.items());
+    while low < high {
+        let probe = low.midpoint(high);
+        let item = sorted.slice(RANK - 1, probe..probe + 1);
+        let item = item.stretch().map_or_else(|| item.local().download(engine), Ok)?;
+        let goes_before = match member < splitter.member {
+            true => !is_less(&splitter.item, &item, order)?,
+            false => is_less(&item, &splitter.item, order)?,
+        };
+        if goes_before { low = probe + 1 } else { high = probe }
+    }
+    Ok(low)
+}

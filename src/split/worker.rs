@@ -1,0 +1,200 @@
+//! One member's machine and post, for the length of a run.
+//!
+//! Its first failure sticks. From then on it computes nothing, but keeps to every exchange, so nobody waits for it in vain.
+//! A method that gives a `Result` fails on all members at once, or on none.
+
+use std::collections::VecDeque;
+
+use skel_core::layout::Dims;
+use skel_core::ty::Type;
+use skel_core::{Error, Result};
+
+use super::local::{Local, Place};
+use crate::array::{Parcel, bytes_of};
+use crate::cluster::{Letter, Post};
+use crate::engine::Engine;
+
+pub struct Worker<'a> {
+    pub engine: &'a Engine<'a>,
+    pub member: usize,
+    pub members: usize,
+    pub failure: Option<Error>,
+    post: &'a mut dyn Post,
+    /// What is put off, so that the machine can work while parcels travel.
+    chores: VecDeque<Chore<'a>>,
+    chores_done: usize,
+}
+
+enum Chore<'a> {
+    Copy(Local<'a>, Place),
+    Receive { from: usize, room: Option<Parcel>, place: Place },
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(engine: &'a Engine<'a>, post: &'a mut dyn Post) -> Self {
+        let (member, members) = (post.member(), post.members());
+        Self {
+            engine,
+            member,
+            members,
+            failure: None,
+            post,
+            chores: VecDeque::new(),
+            chores_done: 0,
+        }
+    }
+
+    /// What `work` gives, unless that fails or something has.
+    pub fn attempt<R>(
+        &mut self,
+        work: impl FnOnce(&'a Engine<'a>) -> Result<R>,
+    ) -> Result<R, Failed> {
+        if self.failure.is_some() {
+            return Err(Failed);
+        }
+        work(self.engine).map_err(|why| {
+            self.failure = Some(self.post.blame(why));
+            Failed
+        })
+    }
+
+    /// The same, with the default in the place of what has failed.
+    pub fn or_default<R: Default>(&mut self, work: impl FnOnce(&'a Engine<'a>) -> Result<R>) -> R {
+        self.attempt(work).unwrap_or_default()
+    }
+
+    pub fn breakdown(&self) -> Option<Error> {
+        self.post.breakdown()
+    }
+
+    pub fn allocate(&mut self, shape: Dims, item: &'static Type) -> Place {
+        let len = shape.iter().product();
+        Place::dense(self.or_default(|engine| Parcel::new(len, item.size(), engine)), shape, item)
+    }
+
+    /// `items` from the host, on its machine.
+    pub fn upload(&mut self, items: &Parcel, shape: Dims, item: &'static Type) -> Place {
+        Place::dense(self.or_default(|engine| items.to_machine(engine)), shape, item)
+    }
+
+    pub fn store(&mut self, local: &Local) -> Place {
+        self.catch_up();
+        let stored = self.or_default(|engine| Ok(local.store(engine)?.parcel));
+        Place::dense(stored, local.shape, local.item)
+    }
+
+    pub fn download(&mut self, local: &Local) -> Parcel {
+        self.catch_up();
+        self.or_default(|engine| local.download(engine))
+    }
+
+    /// Sends the items of `local`, which waits for no chore.
+    pub fn send_items(&mut self, to: usize, local: &Local) {
+        let packed = self.or_default(|engine| Ok(local.store(engine)?.parcel));
+        self.send(to, packed);
+    }
+
+    /// Nobody writes `parcel` again.
+    pub fn send(&mut self, to: usize, parcel: Parcel) {
+        let goes_direct = parcel.gpu.filter(|gpu| self.post.carries_from(gpu, to));
+        let parcel = self.or_default(|engine| match goes_direct {
+            Some(gpu) => engine.wait_for_faults().and_then(|()| gpu.finish()).map(|()| parcel),
+            None => parcel.to_host(engine),
+        });
+        let letter = self.letter(parcel);
+        self.post.send(to, letter);
+    }
+
+    /// The next parcel from a member, which that has on the host.
+    pub fn receive(&mut self, from: usize) -> Parcel {
+        self.catch_up();
+        self.open(from, None)
+    }
+
+    /// Has the next parcel from a member go to `place`, as a chore.
+    pub fn expect(&mut self, from: usize, place: Place) {
+        let room = match self.engine.gpu().filter(|gpu| self.post.delivers_to(gpu)) {
+            None => place.stretch(),
+            // Work that is queued may still use memory that the pool hands out.
+            Some(gpu) => {
+                let room = self.allocate(place.layout.shape, place.item).parcel;
+                self.attempt(|_| gpu.finish()).ok().map(|()| room)
+            }
+        };
+        self.chores.push_back(Chore::Receive { from, room, place });
+    }
+
+    /// Has `local` computed into `place`, as a chore.
+    pub fn copy_later(&mut self, local: Local<'a>, place: Place) {
+        self.chores.push_back(Chore::Copy(local, place));
+    }
+
+    /// How many chores there have been so far.
+    pub fn chores(&self) -> usize {
+        self.chores_done + self.chores.len()
+    }
+
+    pub fn catch_up(&mut self) {
+        self.catch_up_to(self.chores());
+    }
+
+    /// Does the first so many of all chores.
+    pub fn catch_up_to(&mut self, chores: usize) {
+        while self.chores_done < chores {
+            self.chores_done += 1;
+            let (items, place) = match self.chores.pop_front().expect("it was counted") {
+                Chore::Copy(items, place) => (items, place),
+                Chore::Receive { from, room, place } => {
+                    let parcel = self.open(from, room.as_ref());
+                    if place.stretch().is_some_and(|stretch| stretch.is(&parcel)) {
+                        continue;
+                    }
+                    (self.upload(&parcel, place.layout.shape, place.item).local(), place)
+                }
+            };
+            self.or_default(|engine| items.launch(engine, &[place], None));
+        }
+    }
+
+    /// Joins every member's parcel on the host, in order, but for those that are empty.
+    pub fn fold(
+        &mut self,
+        own: Parcel,
+        join: &dyn Fn(&Parcel, &Parcel) -> Letter,
+    ) -> Result<Parcel> {
+        self.catch_up();
+        let letter = self.letter(own);
+        self.post.fold(letter, &|a, b| match (a.bytes, b.bytes) {
+            (0, _) => Ok(b.clone()),
+            (_, 0) => Ok(a.clone()),
+            _ => join(a, b),
+        })
+    }
+
+    /// Every member's parcel on the host, one after another.
+    pub fn concatenate(&mut self, own: Parcel) -> Result<Parcel> {
+        self.catch_up();
+        let letter = self.letter(own);
+        self.post.concatenate(letter)
+    }
+
+    /// Every member's numbers, one after another.
+    pub fn share_numbers(&mut self, own: &[usize]) -> Result<Vec<usize>> {
+        let own = self.or_default(|_| Parcel::joining(&[bytes_of(own)]));
+        let all = self.concatenate(own)?;
+        // SAFETY: every member has given such.
+        Ok(unsafe { all.items() }.to_vec())
+    }
+
+    fn letter(&self, parcel: Parcel) -> Letter {
+        self.failure.clone().map_or(Ok(parcel), Err)
+    }
+
+    fn open(&mut self, from: usize, room: Option<&Parcel>) -> Parcel {
+        let letter = self.post.receive(from, room);
+        self.or_default(|_| letter)
+    }
+}
+
+/// The worker has noted why.
+pub struct Failed;

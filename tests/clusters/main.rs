@@ -1,0 +1,129 @@
+//! Clusters within one process.
+
+mod chains;
+#[path = "../support/mod.rs"]
+mod support;
+
+use skel::prelude::*;
+use skel::{ErrorKind, Result};
+use support::backends;
+
+fn cpus(members: usize) -> Result<Cluster> {
+    Cluster::new(vec!["cpu:1".parse()?; members])
+}
+
+fn devices() -> impl Iterator<Item = Backend> {
+    backends().into_iter().filter(|backend| backend.memory().is_some())
+}
+
+#[test]
+fn threads_give_what_one_does() -> Result<()> {
+    [1, 2, 3, 5].into_iter().try_for_each(|members| chains::check_all(&mut cpus(members)?, false))
+}
+
+#[test]
+fn so_does_a_device_beside_the_cpu() -> Result<()> {
+    for device in devices() {
+        chains::check_all(&mut Cluster::new(["cpu:1".parse()?, device])?, true)?;
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "compiles several hundred kernels for each device"]
+fn and_so_do_two_queues_on_one_device() -> Result<()> {
+    for device in devices() {
+        let second = format!("{device}+portable").parse()?;
+        chains::check_all(&mut Cluster::new([device.clone(), second, device])?, false)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_list_of_names_is_a_cluster() -> Result<()> {
+    let backend: Backend = "cpu:1, cpu:2".parse()?;
+    assert_eq!(backend.to_string(), "cpu:1,cpu:2");
+    let x = indices(9).run(&backend)?;
+    assert!(
+        x.sum()
+            .explain(&backend)?
+            .starts_with("Split among 2 members, which exchange items for: reduce")
+    );
+    assert_eq!(Cluster::new([backend.clone(), backend])?.backends().len(), 4);
+    assert_eq!(Cluster::new([]).unwrap_err().kind(), ErrorKind::InvalidArgument);
+    Ok(())
+}
+
+#[test]
+fn an_array_goes_between_clusters_and_backends() -> Result<()> {
+    let (two, three, cpu) = (cpus(2)?, cpus(3)?, "cpu".parse()?);
+    let mut x = indices(12).run(&two)?;
+    x.update(f!(|v| v + 1)).run(&three)?;
+    assert_eq!(x.read()?[11], 12);
+    x.slice_mut([..3]).update(f!(|v| v * 10)).run(&three)?;
+    x.write()?[11] = 0;
+    x.update(f!(|v| v + 1)).run(&two)?;
+    x.slice_mut([10..]).update(f!(|v| v * 2)).run(&cpu)?;
+    // Its new rows straddle the blocks.
+    let mut x = x.run(&three)?.reshape([4, 3])?;
+    x.update(f!(|v| v - 1)).run(&three)?;
+    assert_eq!(x.read()?, [10, 20, 30, 4, 5, 6, 7, 8, 9, 10, 23, 1]);
+    Ok(())
+}
+
+#[test]
+fn a_fault_in_one_block_is_an_error_and_the_cluster_goes_on() -> Result<()> {
+    for backend in backends() {
+        let cluster = Cluster::new([backend.clone(), "cpu:1".parse()?, backend])?;
+        let x = indices(30).map(f!(|i| i as i32)).run(&cluster)?;
+        for zero in [9, 15, 20] {
+            let inverse = x.map(f!(|v| 100 / (v - zero)));
+            let slope = inverse.map_overlap([1], Edge::Wrap, f!(|w| w[1] - w[-1]));
+            for outcome in [
+                slope.sum().run(&cluster).map(drop),
+                slope.run(&cluster).and_then(|it| it.into_vec()).map(drop),
+                inverse.sort_by(f!(|a, b| a < b)).run(&cluster).map(drop),
+            ] {
+                assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Fault, "{cluster:?}");
+            }
+        }
+        assert_eq!(x.sum().run(&cluster)?.get()?, 435);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_comparison_that_is_no_order_loses_no_item() -> Result<()> {
+    let cluster = cpus(3)?;
+    let x = indices(999).map(f!(|i| if i % 7 == 0 { f32::NAN } else { (i * 37 % 101) as f32 }));
+    match x.sort_by(f!(|a, b| a < b)).run(&cluster) {
+        Ok(sorted) => {
+            assert_eq!(sorted.filter(f!(|v| v.is_nan())).count().run(&cluster)?.get()?, 143)
+        }
+        Err(why) => assert_eq!(why.kind(), ErrorKind::Fault),
+    }
+    Ok(())
+}
+
+#[test]
+fn a_device_gets_its_block_once_and_then_only_halos() -> Result<()> {
+    const ROW_BYTES: u64 = 4 * 8;
+    for device in devices() {
+        let cluster = Cluster::new([device, "cpu:1".parse()?])?;
+        let (whole, before) = (Matrix::full([1000, 8], 1_u32)?, cluster.counters());
+        let (mut x, _) = (whole.run(&cluster)?, whole.run(&cluster)?);
+        assert_eq!((cluster.counters() - before).bytes_uploaded, 500 * ROW_BYTES);
+
+        let (old, before) = (x.clone(), cluster.counters());
+        let mean = old.map_overlap([1, 1], Edge::Clamp, f!(|w| (w[[-1, 0]] + w[[1, 0]]) / 2));
+        mean.repeat(40).run_into(&mut x, &cluster)?;
+        let spent = cluster.counters() - before;
+        // All the steps share one exchange.
+        assert_eq!((spent.downloads, spent.uploads), (1, 1));
+        assert_eq!(
+            (spent.bytes_downloaded, spent.bytes_uploaded),
+            (40 * ROW_BYTES, 40 * ROW_BYTES)
+        );
+    }
+    Ok(())
+}
