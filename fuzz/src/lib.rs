@@ -24,8 +24,14 @@ mod memory;
 pub mod npy;
 #[path = "cli/report.rs"]
 mod report;
+#[path = "cli/fstat/sky.rs"]
+mod sky;
+#[path = "cli/fstat/steps.rs"]
+mod steps;
 #[path = "cli/table/mod.rs"]
 pub mod table;
+#[path = "cli/fstat/values.rs"]
+mod values;
 
 use tempfile::NamedTempFile;
 

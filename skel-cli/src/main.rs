@@ -34,8 +34,8 @@ use skel::Backend;
 #[derive(Parser)]
 #[command(name = "skel", version)]
 struct Cli {
-    /// Where to run: cpu, cpu:THREADS, cuda, cuda:N, opencl, opencl:N, adaptive or adaptive:DEVICE,
-    /// and then perhaps +fast-math or +portable
+    /// Where to run: cpu, cpu:THREADS, cuda, cuda:N, opencl, opencl:N, gpus, adaptive or adaptive:DEVICE,
+    /// and then perhaps +fast-math or +portable; or several, with commas
     /// [default: $SKEL_BACKEND, else CUDA, an OpenCL GPU, the CPU]
     #[arg(long, global = true, value_name = "NAME", display_order = 100)]
     backend: Option<String>,

@@ -1,18 +1,71 @@
-//! Weak scaling of the heat tutorial's step, and the cost of a halo exchange.
+//! Weak scaling: each rank has a problem of one size, by itself and as a part of one that is so many times as large.
 //!
-//! `mpirun -n RANKS scaling [SIDE]`, where each rank holds a cube of that side.
+//! `mpirun -n RANKS scaling [SIDE [PROGRAM]...]`, where each rank holds as many items as a cube of that side.
 //!
-//! Rounds alternate between one distributed array and a cube for each rank by itself, so both keep
-//! as many processes busy.
+//! Rounds alternate between the two, so both keep as many processes busy. Both run the same code.
 
 use std::error::Error;
 use std::time::Instant;
 
-use skel::Source as _;
+use skel::Result;
 use skel_mpi::prelude::*;
 
-const ROUNDS: usize = 15;
-const STEPS: u32 = 20;
+const ROUNDS: usize = 9;
+
+/// Takes its steps on a backend, and gives their number.
+type Program = Box<dyn FnMut(&Backend) -> Result<u32>>;
+/// Sets one up on a backend, for so many blocks as large as a cube of some side.
+type SetUp = fn(usize, usize, &Backend) -> Result<Program>;
+
+const PROGRAMS: [(&str, SetUp); 6] = [
+    ("heat", |blocks, side, on| heat([blocks * side, side, side], on)),
+    ("exchange", |blocks, side, on| heat([blocks * 4, side, side], on)),
+    ("repeat", repeated_heat),
+    ("repeat-2d", repeated_plate),
+    ("cg", conjugate_gradient),
+    ("sort", sort),
+];
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let mut arguments = std::env::args().skip(1).filter(|argument| argument != "--bench");
+    let side = arguments.next().map_or(Ok(256), |side| side.parse())?;
+    let (names, cluster): (Vec<_>, _) = (arguments.collect(), Cluster::start()?);
+    let say = |line: String| (cluster.rank() == 0).then(|| println!("{line}"));
+    say(format!("{cluster:?}, {side}^3 items each\n"));
+    say("| Program | A step alone, µs | Together, µs | Efficiency |\n|---|--:|--:|--:|".into());
+    for (name, set_up) in
+        PROGRAMS.iter().filter(|it| names.is_empty() || names.contains(&it.0.into()))
+    {
+        let mut sides = [(1, cluster.backend()), (cluster.ranks(), &cluster)]
+            .map(|(blocks, on)| (set_up(blocks, side, on), on, Vec::new()));
+        for _ in 0..ROUNDS {
+            for (program, on, times) in &mut sides {
+                times.push(time(program.as_mut().map_err(|why| why.clone())?, on, &cluster)?);
+            }
+        }
+        let [alone, together] = sides.map(|(.., mut times)| {
+            times.sort_by(f64::total_cmp);
+            times[ROUNDS / 2]
+        });
+        say(format!("| {name} | {alone:.0} | {together:.0} | {:.1}% |", 100.0 * alone / together));
+    }
+    Ok(())
+}
+
+/// The µs that the slowest rank takes for a step.
+fn time(program: &mut Program, on: &Backend, cluster: &Cluster) -> Result<f64> {
+    cluster.finish()?;
+    let start = Instant::now();
+    let steps = program(on)?;
+    cluster.finish()?;
+    Ok((start.elapsed() / steps).as_secs_f64() * 1e6)
+}
+
+fn noise<const N: usize>(shape: [usize; N], on: &Backend) -> Result<Array<f32, N>> {
+    let items =
+        indices(shape.iter().product::<usize>()).map(f!(|n| Rng::new(1, n as u64).uniform()));
+    items.reshape(shape).run(on)
+}
 
 fn diffuse() -> impl Func<(Window<'static, f32, 3>,), f32> {
     f!(|w: Window<f32, 3>| {
@@ -24,56 +77,72 @@ fn diffuse() -> impl Func<(Window<'static, f32, 3>,), f32> {
     })
 }
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let argument = std::env::args().skip(1).find(|argument| argument != "--bench");
-    let side = argument.map_or(Ok(256), |side| side.parse())?;
-    let cluster = Cluster::start()?;
-    let [alone, together] = race([side; 3], &cluster)?;
-    // With so few planes, the difference is the exchange and the two borders.
-    let [thin_alone, thin_together] = race([4, side, side], &cluster)?;
-    let [tiny_alone, tiny_together] = race([4; 3], &cluster)?;
-    if cluster.rank() == 0 {
-        println!("{cluster:?}, {side}^3 each");
-        println!("a step: {alone:.0} µs alone, {together:.0} µs together");
-        println!("efficiency: {:.1}%", 100.0 * alone / together);
-        println!("a halo exchange: {:.0} µs", thin_together - thin_alone);
-        println!("the same with planes of 16 items: {:.0} µs", tiny_together - tiny_alone);
-    }
-    Ok(())
-}
-
-/// The median µs that the slowest rank takes for a step on a `block`, alone and as part of a whole.
-fn race(block: [usize; 3], cluster: &Cluster) -> skel::Result<[f64; 2]> {
-    let new = || {
-        skel::indices(block)
-            .map(f!(|[z, y, x]| (1 + (z ^ y ^ x) % 7) as f32))
-            .run(cluster.backend())
-    };
-    let mut alone = [new()?, new()?];
-    let mut together = [Array::from_local(new()?, cluster)?, Array::from_local(new()?, cluster)?];
-    let mut times = [Vec::new(), Vec::new()];
-    for _ in 0..ROUNDS {
-        times[0].push(time(cluster, || {
-            alone.reverse();
-            let [heat, next] = &mut alone;
-            heat.map_overlap([1; 3], Edge::Clamp, diffuse()).run_into(next, cluster.backend())
-        })?);
-        times[1].push(time(cluster, || {
-            together.reverse();
-            let [heat, next] = &mut together;
-            heat.map_overlap([1; 3], Edge::Clamp, diffuse()).run_into(next, cluster)
-        })?);
-    }
-    Ok(times.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[ROUNDS / 2]
+/// The heat tutorial's loop, with an exchange at every step.
+fn heat(shape: [usize; 3], on: &Backend) -> Result<Program> {
+    let (mut heat, mut next) = (noise(shape, on)?, noise(shape, on)?);
+    Ok(Box::new(move |on| {
+        for _ in 0..20 {
+            heat.map_overlap([1; 3], Edge::Clamp, diffuse()).run_into(&mut next, on)?;
+            std::mem::swap(&mut heat, &mut next);
+        }
+        Ok(20)
     }))
 }
 
-fn time(cluster: &Cluster, mut step: impl FnMut() -> skel::Result<()>) -> skel::Result<f64> {
-    cluster.finish()?;
-    let start = Instant::now();
-    (0..STEPS).try_for_each(|_| step())?;
-    cluster.finish()?;
-    Ok((start.elapsed() / STEPS).as_secs_f64() * 1e6)
+fn repeated_heat(blocks: usize, side: usize, on: &Backend) -> Result<Program> {
+    let shape = [blocks * side, side, side];
+    let (heat, mut later) = (noise(shape, on)?, noise(shape, on)?);
+    Ok(Box::new(move |on| {
+        heat.map_overlap([1; 3], Edge::Clamp, diffuse())
+            .repeat(96)
+            .run_into(&mut later, on)
+            .map(|()| 96)
+    }))
+}
+
+fn square(blocks: usize, side: usize) -> [usize; 2] {
+    let side = side.pow(3).isqrt().next_multiple_of(64);
+    [blocks * side, side]
+}
+
+fn poisson() -> impl Func<(Window<'static, f32, 2>,), f32> {
+    f!(|w: Window<f32, 2>| 4.0 * w[[0, 0]] - w[[-1, 0]] - w[[1, 0]] - w[[0, -1]] - w[[0, 1]])
+}
+
+fn repeated_plate(blocks: usize, side: usize, on: &Backend) -> Result<Program> {
+    let (heat, mut later) = (noise(square(blocks, side), on)?, noise(square(blocks, side), on)?);
+    Ok(Box::new(move |on| {
+        let diffuse =
+            f!(|w: Window<f32, 2>| 0.2
+                * (w[[0, 0]] + w[[-1, 0]] + w[[1, 0]] + w[[0, -1]] + w[[0, 1]]));
+        heat.map_overlap([1, 1], Edge::Clamp, diffuse)
+            .repeat(384)
+            .run_into(&mut later, on)
+            .map(|()| 384)
+    }))
+}
+
+/// The conjugate gradient tutorial's loop.
+fn conjugate_gradient(blocks: usize, side: usize, on: &Backend) -> Result<Program> {
+    let b = noise(square(blocks, side), on)?;
+    let (mut x, mut r, mut p, mut q) = (b.map(f!(|_| 0.0)).run(on)?, b.run(on)?, b.run(on)?, b);
+    let mut rr = (&r * &r).sum().run(on)?;
+    Ok(Box::new(move |on| {
+        on.iterate(20, (&mut x, &mut r, &mut p, &mut q, &mut rr), |(x, r, p, q, rr), on| {
+            p.map_overlap([1, 1], Edge::Constant(0.0), poisson()).run_into(&mut *q, on)?;
+            let alpha = (&*p * &*q).sum().map(f!(|pq| rr / pq)).run(on)?;
+            let next_rr =
+                r.update_with(q, f!(|r, q| r - alpha * q)).map(f!(|r| r * r)).sum().run(on)?;
+            (x, p).update_with(r, f!(|(x, p), r| (x + alpha * p, r + next_rr / rr * p))).run(on)?;
+            *rr = next_rr;
+            Ok(())
+        })?;
+        Ok(20)
+    }))
+}
+
+fn sort(blocks: usize, side: usize, on: &Backend) -> Result<Program> {
+    let (keys, mut sorted) =
+        (noise([blocks * side.pow(3)], on)?, noise([blocks * side.pow(3)], on)?);
+    Ok(Box::new(move |on| keys.sort_by(f!(|a, b| a < b)).run_into(&mut sorted, on).map(|()| 1)))
 }

@@ -11,24 +11,24 @@ mod plot;
 mod record;
 mod rows;
 mod search;
+mod shares;
 mod sky;
 mod steps;
-mod team;
 mod templates;
 mod values;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use skel::{Backend, Choice};
+use skel::{Backend, Choice, Cluster};
 use skel_fstat::{Band, Grid, Noise, Observation};
 
 use self::bank::Bank;
 use self::input::Files;
 use self::outcome::Outcome;
-use self::search::{Runner, SINGULAR, Selection};
-use self::team::Team;
+use self::search::{Runner, Selection};
+use self::shares::{Share, side_by_side};
 use self::templates::Templates;
 use crate::{output, report, table};
 
@@ -116,28 +116,28 @@ impl Problem {
 impl Args {
     pub fn run(self, choice: Choice) -> Result<()> {
         if !self.mpi {
-            return self.run_in(&choice.open()?);
+            return self.run_in(&Cluster::new([choice.open()?])?);
         }
         #[cfg(feature = "mpi")]
-        return self.run_in(&skel_mpi::Cluster::start_with(|n| choice.local_rank(n).open())?);
+        return self.run_in(&skel_mpi::Mpi::start_with(|n| choice.local_rank(n).open())?);
         #[cfg(not(feature = "mpi"))]
         anyhow::bail!("this skel was built without MPI; install it with `--features mpi`")
     }
 
-    fn problem(&self, checkpoint: Option<&Path>, backend: &Backend) -> Result<Problem> {
+    fn problem(&self, shares: &[Share]) -> Result<Problem> {
         let input = self.files.as_ref().zip(self.templates.as_ref());
         let paths = input.iter().flat_map(|(files, templates)| input::paths(files, templates));
-        let results = [
+        let mut results = vec![
             (self.output.as_deref(), "the table"),
             (self.plot.as_deref(), "the plot"),
             (self.record.as_deref(), "the record"),
-            (checkpoint, "the checkpoint"),
         ];
+        results.extend(shares.iter().map(|share| (share.checkpoint.as_deref(), "the checkpoint")));
         crate::plot::check_name(self.plot.as_deref())?;
         output::check_results(&results, paths)?;
         match input {
             Some((files, templates)) => input::read(files, templates, self.table),
-            None => demo::simulate(backend),
+            None => demo::simulate(shares[0].backend),
         }
     }
 
@@ -153,36 +153,32 @@ impl Args {
         Ok(is_list.then_some(Selection { top, threshold }))
     }
 
-    fn run_in(self, team: &impl Team) -> Result<()> {
-        let backend = team.backend();
-        let checkpoint = self.checkpoint.as_deref().map(|path| team.own(path));
-        let problem = team.agree(self.problem(checkpoint.as_deref(), backend))?;
-        let selection = team.agree(self.selection(&problem.bank))?;
+    fn run_in(self, cluster: &Cluster) -> Result<()> {
+        let mut shares = Share::all(cluster, self.checkpoint.as_deref());
+        let problem = cluster.agree(self.problem(&shares))?;
+        let selection = cluster.agree(self.selection(&problem.bank))?;
+        if selection.is_none() {
+            shares.truncate(1);
+        }
 
-        let start = Instant::now();
-        let mut runner = team.agree(Runner::new(&problem, self.per_detector, backend))?;
-        let share = team.share(problem.bank.len());
-        if share.contains(&0) {
+        let (start, spinner) = (Instant::now(), report::reading("preparing the data", None));
+        let prepare =
+            |share: &Share<'_>| Runner::new(&problem, self.per_detector, share.backend.clone());
+        let mut runners = cluster.agree(side_by_side(&shares, prepare))?;
+        drop(spinner);
+        if cluster.rank() == 0 {
             problem.warn_of_long_sfts();
         }
         let outcome = match selection {
             Some(selection) => {
-                let own =
-                    team.agree(runner.search(selection, share.clone(), checkpoint.as_deref()))?;
-                let top = team.merge(own.top.into_sorted(), selection)?;
-                let is_empty = top.as_ref().is_some_and(Vec::is_empty);
-                ensure!(!is_empty || own.singular < share.len(), "for every template, {SINGULAR}");
-                if own.singular > 0 {
-                    let templates = report::count(own.singular, "template");
-                    report::warn(format_args!("left out {templates} for which {SINGULAR}"));
-                }
+                let top = search::in_shares(&mut runners, &shares, selection, cluster)?;
                 let Some(top) = top else { return Ok(()) };
-                Outcome::Top(runner.describe(&top)?)
+                Outcome::Top(runners[0].describe(&top)?)
             }
-            None if share.is_empty() => return Ok(()),
-            None => Outcome::Spectrum(runner.spectrum(0)?),
+            None if cluster.rank() > 0 => return Ok(()),
+            None => Outcome::Spectrum(runners[0].spectrum(0)?),
         };
-        self.conclude(&problem, &mut runner, &outcome, (start.elapsed(), backend))
+        self.conclude(&problem, &mut runners[0], &outcome, (start.elapsed(), cluster))
     }
 
     /// Writes the results, and says what was done.

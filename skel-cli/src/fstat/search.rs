@@ -4,13 +4,15 @@ use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use skel::Backend;
+use indicatif::ProgressBar;
+use skel::{Backend, Cluster};
 use skel_fstat::{Candidate, Search, Timing, TopList};
 
 use super::Problem;
 use super::bank::{self, Bank};
 use super::checkpoint::Checkpoint;
 use super::outcome::{Found, Loudest, Spectrum};
+use super::shares::{self, Share, side_by_side};
 use crate::report;
 
 /// Timing the stages stalls a device between them, so a search times only the batches that start among
@@ -46,7 +48,7 @@ pub struct Progress {
 
 pub struct Runner<'a> {
     problem: &'a Problem,
-    backend: &'a Backend,
+    backend: Backend,
     search: Search,
     /// Those whose own 2F is wanted.
     detectors: Vec<String>,
@@ -56,10 +58,9 @@ pub struct Runner<'a> {
 
 impl<'a> Runner<'a> {
     /// Prepares the data, and checks that every template fits the band.
-    pub fn new(problem: &'a Problem, per_detector: bool, backend: &'a Backend) -> Result<Self> {
+    pub fn new(problem: &'a Problem, per_detector: bool, backend: Backend) -> Result<Self> {
         let Problem { data, noise, band, grid, sinc_terms, bank } = problem;
-        let _spinner = report::reading("preparing the data", None);
-        let mut search = Search::with_sinc_terms(data, *band, *grid, noise, *sinc_terms, backend)?;
+        let mut search = Search::with_sinc_terms(data, *band, *grid, noise, *sinc_terms, &backend)?;
         if !band.contains(bank.band(*grid, data)?) {
             for number in bank.edges() {
                 search.check(&bank.get(number)).with_context(|| failure(bank, number))?;
@@ -79,24 +80,25 @@ impl<'a> Runner<'a> {
     }
 
     /// Searches the templates with the numbers in `share`, from where any `checkpoint` left off.
-    pub fn search(
+    fn search(
         &mut self,
         selection: Selection,
         share: Range<usize>,
         checkpoint: Option<&Path>,
+        bar: &ProgressBar,
     ) -> Result<Progress> {
         let mut progress =
-            Progress { next: share.start, singular: 0, top: selection.list(self.backend) };
+            Progress { next: share.start, singular: 0, top: selection.list(&self.backend) };
         let open = |path| Checkpoint::new(path, self.problem, selection, share.clone());
         let mut checkpoint = checkpoint.map(open).transpose()?;
         checkpoint.iter().try_for_each(|it| it.resume(&mut progress))?;
         let resumed = progress.next;
         if resumed > share.start {
             let done = report::count(resumed - share.start, "template");
-            report::note(format_args!("resumed after {done} of {}", share.len()));
+            bar.suspend(|| report::note(format_args!("resumed after {done} of {}", share.len())));
+            bar.dec_length((resumed - share.start) as u64);
         }
 
-        let bar = report::progress("searching", share.end - resumed);
         while progress.next < share.end {
             let numbers = progress.next..share.end.min(progress.next + self.search.batch_len());
             self.offer(numbers.clone(), &mut progress)?;
@@ -164,6 +166,38 @@ impl<'a> Runner<'a> {
         }
         Ok(rows)
     }
+}
+
+/// Has each of `runners` search its share. Gives the first process the list of all.
+pub fn in_shares(
+    runners: &mut [Runner],
+    shares: &[Share],
+    selection: Selection,
+    cluster: &Cluster,
+) -> Result<Option<Vec<Candidate>>> {
+    let templates = runners[0].problem.bank.len();
+    let own = shares.iter().map(|share| share.of(templates).len()).sum();
+    let bar = report::progress("searching", own);
+    let found = side_by_side(runners.iter_mut().zip(shares), |(runner, share)| {
+        let Progress { singular, top, .. } =
+            runner.search(selection, share.of(templates), share.checkpoint.as_deref(), &bar)?;
+        Ok((singular, top.into_sorted()))
+    });
+    drop(bar);
+    let (singular, lists): (Vec<_>, Vec<_>) = cluster.agree(found)?.into_iter().unzip();
+    let (singular, top) =
+        (singular.iter().sum::<usize>(), shares::merge(lists.concat(), selection, cluster)?);
+    ensure!(
+        !top.as_ref().is_some_and(Vec::is_empty) || singular < own,
+        "for every template, {SINGULAR}"
+    );
+    if singular > 0 {
+        report::warn(format_args!(
+            "left out {} for which {SINGULAR}",
+            report::count(singular, "template")
+        ));
+    }
+    Ok(top)
 }
 
 fn failure(bank: &Bank, number: usize) -> String {

@@ -1,4 +1,4 @@
-//! A search that ranks share.
+//! A search that ranks or backends share.
 
 use super::pulsar::{DATA, PLACE, sandbox};
 
@@ -30,4 +30,16 @@ fn ranks_find_what_one_process_does() {
     let failed = launch(2, &format!("{search} --band 50,50.001 -o -"));
     assert_eq!(failed.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&failed.stderr).contains("more than the band"));
+}
+
+#[test]
+fn so_do_several_backends_in_one_process() {
+    let sandbox = sandbox();
+    let search = format!("{DATA} {PLACE} --f1dot -3.1e-9:-1.6e-9:5e-10 --top 40");
+    sandbox.run(&format!("{search} -o alone.csv --backend cpu:1"));
+    for resumes in [false, true] {
+        let shared = format!("{search} -o out.csv --backend cpu:1,cpu:1,cpu:1 --checkpoint saved");
+        assert_eq!(sandbox.run(&shared).matches("resumed").count(), if resumes { 3 } else { 0 });
+        assert_eq!(sandbox.read("out.csv"), sandbox.read("alone.csv"));
+    }
 }
