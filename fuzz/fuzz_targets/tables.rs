@@ -27,6 +27,5 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let saved = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
         assert_eq!(values(saved.as_bytes()).ok(), plain);
     }
-    let template = |_, values| columns::template(values, 1e9).map(drop);
-    let _ = columns::read(file(bytes).path(), Options::default(), &[], template);
+    let _ = columns::read(file(bytes).path(), Options::default(), &[], |_, _| Ok(()));
 });

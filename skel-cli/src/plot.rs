@@ -69,6 +69,15 @@ fn decimals(axis: &Range<f64>) -> usize {
     (-((axis.end - axis.start) / 11.0).log10().floor()).clamp(0.0, 15.0) as usize
 }
 
+/// Checks the name that a plot is to have, if there is to be one.
+pub fn check_name(path: Option<&Path>) -> Result<()> {
+    let is_svg = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg"));
+    match path.filter(|path| !is_svg(path)) {
+        Some(path) => bail!("{}: a plot's name must end in .svg", output::failure(path)),
+        None => Ok(()),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -80,14 +89,5 @@ mod tests {
             let error = Plot { title: "", x, y, points: &[], line_width: 1 }.svg().unwrap_err();
             assert!(error.to_string().contains("'height'"), "{error}");
         }
-    }
-}
-
-/// Checks the name that a plot is to have, if there is to be one.
-pub fn check_name(path: Option<&Path>) -> Result<()> {
-    let is_svg = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg"));
-    match path.filter(|path| !is_svg(path)) {
-        Some(path) => bail!("{}: a plot's name must end in .svg", output::failure(path)),
-        None => Ok(()),
     }
 }

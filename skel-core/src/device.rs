@@ -188,6 +188,11 @@ pub trait Device: Send + Sync {
         copies.iter_mut().try_for_each(|(from, to)| self.download(*from, to))
     }
 
+    /// Its way to copy while the queue runs, if it has one.
+    fn aside(&self) -> Option<&dyn Aside> {
+        None
+    }
+
     /// Whether it can [copy](Self::copy_from_peer) from the memory of `other`.
     fn is_peer_of(&self, _other: &DeviceInfo) -> bool {
         false
@@ -267,4 +272,13 @@ pub trait Device: Send + Sync {
 
     /// Waits until all queued work has finished.
     fn finish(&self) -> Result<()>;
+}
+
+/// Copies that do not wait for a device's queue, and are done on return. No queued work may use the memory.
+pub trait Aside {
+    /// Copies `from` to the start of `to`.
+    fn upload(&self, to: &dyn Memory, from: &[MaybeUninit<u8>]) -> Result<()>;
+
+    /// Fills `to` from the start of `from`.
+    fn download(&self, from: &dyn Memory, to: &mut [MaybeUninit<u8>]) -> Result<()>;
 }

@@ -4,16 +4,19 @@ use std::any::Any;
 use std::ffi::CString;
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
+use std::sync::OnceLock;
 
 use cudarc::driver::sys;
 use skel_core::device::raw::Raw;
 use skel_core::device::staging::{SMALL_SLOT, Staging, check_fit};
 use skel_core::device::{
-    Compiled, Device, DeviceInfo, Download, ENTRY_POINT, Graph, Kernel, Launch, Memory, Queue,
+    Aside, Compiled, Device, DeviceInfo, Download, ENTRY_POINT, Graph, Kernel, Launch, Memory,
+    Queue,
 };
 use skel_core::transform::Transform;
 use skel_core::{Result, error};
 
+use crate::aside::SideStream;
 use crate::cufft::Plans;
 use crate::discover::Gpu;
 use crate::mailbox::{self, Mailbox};
@@ -27,6 +30,7 @@ pub(crate) struct Cuda {
     pub(crate) plans: Plans,
     mailbox: Mailbox,
     staging: Staging<Stream>,
+    pub(crate) side: OnceLock<Result<SideStream>>,
     pub(crate) stream: Stream,
 }
 
@@ -39,6 +43,7 @@ impl Cuda {
             plans: Plans::default(),
             mailbox: Mailbox::default(),
             staging: Staging::default(),
+            side: OnceLock::new(),
             stream: Stream::new(gpu.handle)?,
         })
     }
@@ -106,6 +111,10 @@ impl Device for Cuda {
             // SAFETY: `buffer` checks the length.
             unsafe { self.staging.download(&self.stream, self.buffer(*from, to.len())?, to) }
         })
+    }
+
+    fn aside(&self) -> Option<&dyn Aside> {
+        Some(self)
     }
 
     fn is_peer_of(&self, other: &DeviceInfo) -> bool {

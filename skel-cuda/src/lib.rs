@@ -6,6 +6,7 @@
 //! a file or a folder, NVRTC is sought only there. Otherwise it is sought on the loader's path, in
 //! CUDA toolkits, and wherever `pip` and `conda` install it.
 
+mod aside;
 mod compile_only;
 mod cufft;
 mod device;

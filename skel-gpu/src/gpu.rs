@@ -128,6 +128,37 @@ impl Gpu {
         Ok(buffer)
     }
 
+    /// Whether it can copy to and from the host while its queue runs.
+    pub fn copies_aside(&self) -> bool {
+        self.device.aside().is_some()
+    }
+
+    /// Fills `to` in that way. No queued work uses it.
+    pub fn upload_aside(
+        &self,
+        to: &Buffer,
+        bytes: &[MaybeUninit<u8>],
+        tally: &Tally,
+    ) -> Result<()> {
+        self.device.aside().expect("it copies aside").upload(to.used(), bytes)?;
+        tally.uploads.add(1);
+        tally.bytes_uploaded.add(bytes.len());
+        Ok(())
+    }
+
+    /// Fills `bytes` in that way. No queued work writes `from`, and no fault has spoilt it.
+    pub fn download_aside(
+        &self,
+        from: &Buffer,
+        bytes: &mut [MaybeUninit<u8>],
+        tally: &Tally,
+    ) -> Result<()> {
+        self.device.aside().expect("it copies aside").download(from.used(), bytes)?;
+        tally.downloads.add(1);
+        tally.bytes_downloaded.add(bytes.len());
+        Ok(())
+    }
+
     /// Whether it can copy from the memory of `other` without the host's help.
     pub fn is_peer_of(&self, other: &Self) -> bool {
         self.device.is_peer_of(other.info())

@@ -17,6 +17,7 @@
 
 #![warn(clippy::missing_errors_doc)]
 
+mod cuda;
 mod link;
 
 use link::MpiLink;

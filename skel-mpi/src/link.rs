@@ -11,6 +11,8 @@ use mpi::{Threading, ffi};
 use skel_core::link::{Header, Link, Region};
 use skel_core::{Result, error};
 
+use crate::cuda::takes_device_memory;
+
 const HEADER: c_int = 0;
 const BODY: c_int = 1;
 /// MPI counts in `i32`, so a longer body goes in pieces.
@@ -41,7 +43,7 @@ impl MpiLink {
         let universe =
             mpi::initialize_with_threading(Threading::Serialized).map(|started| started.0);
         let (world, sending) = (SimpleCommunicator::world().duplicate(), Vec::new());
-        Ok(Self { world, takes_cuda_memory: knows_cuda(), sending, _universe: universe })
+        Ok(Self { world, takes_cuda_memory: takes_device_memory(), sending, _universe: universe })
     }
 
     /// This process's number among those on its machine.
@@ -89,17 +91,6 @@ impl MpiLink {
             is_done == 0
         });
         self.sending.is_empty()
-    }
-}
-
-/// Open MPI and MPICH answer by this function, which other libraries lack.
-fn knows_cuda() -> bool {
-    let program = libloading::os::unix::Library::this();
-    // SAFETY: that is its signature, and it may be called once MPI has started.
-    unsafe {
-        program
-            .get::<unsafe extern "C" fn() -> c_int>("MPIX_Query_cuda_support")
-            .is_ok_and(|query| query() == 1)
     }
 }
 

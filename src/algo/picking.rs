@@ -5,7 +5,7 @@ use skel::prelude::*;
 
 /// Whether every run is one CPU's, so that reading a result neither waits nor copies.
 pub fn is_cpu(backend: &Backend) -> bool {
-    backend.memory().is_none() && backend.team.is_none()
+    backend.memory().is_none() && backend.members() == 1
 }
 
 /// Calls `work` with the items in row-major order, which takes a copy if they are not evenly spaced.

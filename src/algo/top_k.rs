@@ -9,7 +9,6 @@ use skel::prelude::*;
 
 use super::picking::{is_cpu, with_flat};
 use super::{Key, Order, nth, radix_sort_pairs};
-use crate::cluster::from_each_block;
 
 /// The keys in a group of the tournament.
 const GROUP: usize = 32;
@@ -41,8 +40,8 @@ pub fn top_k<'a, K: Key, const N: usize>(
 ) -> Result<Vector<(K, [usize; N])>> {
     let keys = keys.into();
     let shape = keys.shape()?;
-    if let Some(team) = &backend.team {
-        let mut best = from_each_block(keys, (team, backend), |keys, first, backend| {
+    if backend.members() > 1 {
+        let mut best = backend.flat_map_blocks(keys, |keys, first, backend| {
             let best = top_k(keys, k, order, backend)?;
             best.map(f!(|(key, [i])| (key, first + i))).run(backend)
         })?;

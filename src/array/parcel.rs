@@ -114,13 +114,28 @@ impl Parcel {
 
     /// Itself or a copy, on the host. If it is on a device, `engine` has written it there.
     pub fn to_host(&self, engine: &Engine) -> Result<Self> {
+        self.downloaded(|gpu, buffer, room| {
+            gpu.download::<u8>(buffer, room, engine.device().1.verdict()?.as_ref(), engine.tally)
+        })
+    }
+
+    /// The same, beside the queue of a device that has finished it without a fault.
+    pub fn to_host_aside(&self, engine: &Engine) -> Result<Self> {
+        self.downloaded(|gpu, buffer, room| gpu.download_aside(buffer, room, engine.tally))
+    }
+
+    fn downloaded(
+        &self,
+        download: impl FnOnce(&Gpu, &Buffer, &mut [MaybeUninit<u8>]) -> Result<()>,
+    ) -> Result<Self> {
         let (Opened::Device(buffer), Some(gpu)) = (&self.memory, self.gpu) else {
             return Ok(self.clone());
         };
         let copy = Self::on_host(self.bytes, 1)?;
         // SAFETY: the memory is new, and has so many bytes.
-        let room = unsafe { std::slice::from_raw_parts_mut(copy.first().cast(), self.bytes) };
-        gpu.download::<u8>(buffer, room, engine.device().1.verdict()?.as_ref(), engine.tally)?;
+        download(gpu, buffer, unsafe {
+            std::slice::from_raw_parts_mut(copy.first().cast(), self.bytes)
+        })?;
         Ok(copy)
     }
 

@@ -6,12 +6,11 @@ use skel_core::layout::{Layout, count};
 use skel_core::{Element, Result, error};
 use skel_gpu::{Buffer, Gpu};
 
-use super::Team;
 use crate::array::{Backing, Memory, Split, Stock, Storage};
 use crate::engine::Engine;
 use crate::run::{Effect, Run};
 use crate::source::Whole;
-use crate::{Array, Backend, Cluster, Source, Vector, View, split};
+use crate::{Array, Cluster, Source, View, split};
 
 /// Every process calls each of these, in the same order. Within one process they have little to do, since any array can be
 /// run on a cluster and read.
@@ -129,40 +128,4 @@ impl Memory for Offer<'_> {
     fn block(&self, _: usize) -> &dyn Memory {
         self.1
     }
-}
-
-/// Has each member of `team` call `work` with its share of `items` and the row-major number of the first. Gives every
-/// process all that they give, in order.
-pub fn from_each_block<T: Element, R: Element, const N: usize>(
-    items: View<T, N>,
-    (team, whole): (&Team, &Backend),
-    work: impl Fn(View<T, 1>, usize, &Backend) -> Result<Vector<R>> + Sync,
-) -> Result<Vec<R>> {
-    let (mut array, copy) = (items.erased()?, std::cell::OnceCell::new());
-    let len = array.layout.items();
-    let is_all =
-        |split: &Split| split.bounds[split.members()] == len && array.layout.is_contiguous();
-    if !split::of(array.backing, team).is_some_and(is_all) {
-        let flat = Source::reshape(items, [len]).run(whole)?;
-        array = copy.get_or_init(|| flat).view().erased()?;
-    }
-    let (Backing::Stored(memory), Some(split)) = (array.backing, split::of(array.backing, team))
-    else {
-        // SAFETY: it is the copy, which every process has.
-        return work(
-            unsafe { View::from_parts(array.backing, array.layout.narrow()) },
-            0,
-            &team.own[0],
-        )?
-        .into_vec();
-    };
-    let found = team.each("blocks", team.members_of(whole), |backend, post| {
-        let [first, end] = [0, 1].map(|n| split.bounds[post.member() + n]);
-        let block = Backing::Stored(memory.block(post.member()));
-        // SAFETY: the block has so many of the items.
-        work(unsafe { View::from_parts(block, Layout::row_major([end - first])) }, first, &backend)?
-            .into_vec()
-    });
-    let own = found.into_iter().collect::<Result<Vec<_>>>().map(|found| found.concat());
-    team.collect("blocks", own.as_deref().map_err(Clone::clone))
 }

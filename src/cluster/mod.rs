@@ -1,6 +1,7 @@
 //! Several backends that share each run. How a run is shared out is in [`split`](crate::split).
 
 mod arrays;
+mod blocks;
 mod post;
 mod ranks;
 mod team;
@@ -13,7 +14,6 @@ use skel_core::link::Link;
 use skel_core::{Element, Error, Result, error};
 
 use crate::{Array, Backend, Source, f, indices};
-pub use arrays::from_each_block;
 pub use post::{Letter, Post};
 pub use team::Team;
 

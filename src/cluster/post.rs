@@ -32,6 +32,9 @@ pub trait Post {
     /// The next letter from a member. It may write that to `room`, which no queued work uses, if that has its size.
     fn receive(&mut self, from: usize, room: Option<&Parcel>) -> Letter;
 
+    /// Waits for what it has sent to leave, if that could not while this member computes.
+    fn flush(&mut self) {}
+
     /// Why it carries nothing more, if a member has left or the members' calls differ.
     fn breakdown(&self) -> Option<Error> {
         None

@@ -60,11 +60,6 @@ impl Ranks {
         self.digest = self.digest.wrapping_mul(31).wrapping_add(digest);
     }
 
-    /// An MPI may move a message only while both ends are in its calls.
-    pub fn end_call(&mut self) {
-        self.link.flush(PATIENCE);
-    }
-
     fn post(&mut self, to: usize, kind: u64, body: Parcel) {
         let header = [kind, self.call, self.digest, body.bytes as u64];
         // SAFETY: nobody writes a parcel that has been sent.
@@ -172,6 +167,11 @@ impl Post for Ranks {
                 _ => Err(error_in(&body, KINDS[(kind - FAILURE) as usize])),
             };
         }
+    }
+
+    // An MPI may move a message only while both ends are in its calls.
+    fn flush(&mut self) {
+        self.link.flush(PATIENCE);
     }
 
     fn breakdown(&self) -> Option<Error> {

@@ -106,7 +106,7 @@ impl Team {
             what.hash(&mut digest);
             ranks.begin_call(digest.finish());
             let outcomes = tasks.map(|task| work(task, &mut *ranks)).collect();
-            ranks.end_call();
+            ranks.flush();
             return outcomes;
         }
         let mut jobs = tasks.by_ref().zip(post::among_threads(&self.own));

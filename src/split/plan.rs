@@ -13,6 +13,9 @@ use crate::array::{AnyTarget, AnyView, Backing};
 use crate::cluster::Team;
 use crate::graph::{Entry, Graph, Id, Op, Reindex, Scatter, Skeleton};
 
+/// A line that cannot be split is computed by each member, if it has no more items.
+const SHORT_LINE: usize = 1 << 16;
+
 pub struct Plan {
     nodes: Vec<Node>,
     weights: Vec<u32>,
@@ -133,7 +136,7 @@ impl Plan {
             let reads = |input: &Id| plan[*input].reads_target;
             let reads_target = matches!(entry.op, Op::Target(_))
                 || method != Method::Stored && inputs(entry).iter().any(reads);
-            let is_folded = plan.is_folded(graph, entry);
+            let is_folded = plan.is_folded(graph, entry, method);
             (entry.shape, entry.item.size(), method, entry.skeleton().map(Skeleton::kind))
                 .hash(&mut digest);
             entry.functions().for_each(|function| function.recipe().hash(&mut digest));
@@ -180,13 +183,12 @@ impl Plan {
         Home::exactly(self.by_weights(shape, first_long(shape)))
     }
 
-    fn is_folded(&self, graph: &Graph, entry: &Entry) -> bool {
-        let is_across = |lines: Lines| {
-            let (input, shape) = (entry.inputs[0], &graph[entry.inputs[0]].shape);
-            runs_across(shape, self.home_or_even(input, shape).owned.axis, lines)
-        };
+    fn is_folded(&self, graph: &Graph, entry: &Entry, method: Method) -> bool {
         match entry.skeleton() {
-            Some(Skeleton::Reduce(_, lines)) if !is_across(*lines) => true,
+            // Along the first axis, that holds however few rows there are.
+            Some(Skeleton::Reduce(_, lines)) if method == Method::Stored || lines.outer == 1 => {
+                true
+            }
             Some(Skeleton::Reproducible(_) | Skeleton::Scatter(Scatter { start: Some(_), .. })) => {
                 true
             }
@@ -288,7 +290,10 @@ impl Plan {
                         Method::NearHome,
                     )),
                     (Skeleton::Sort(..), _) => settled(anew(), Method::Stored),
-                    _ if self[input].home.is_none() || self[input].is_folded || lines.len == 1 => {
+                    _ if self[input].home.is_none()
+                        || self[input].is_folded
+                        || lines.len <= SHORT_LINE =>
+                    {
                         Ok((None, Method::Whole))
                     }
                     _ => Err(refusal(format_args!(

@@ -23,6 +23,8 @@ const BYTES_IN_A_WAIT: [f64; 2] = [1e5, 5e8];
 /// The most steps that a CPU takes in its cache. They are worth a halo of so small a share of a block.
 const STEPS_IN_CACHE: usize = 16;
 const ROWS_FOR_EACH_OF_HALO: usize = 128;
+/// A device takes a divisor of these in each launch, as a rule.
+const LAUNCH_STEPS: [usize; 2] = [24, 6];
 /// A round that is taken a step at a time is one graph.
 const MOST_STEPS: usize = 96;
 
@@ -154,6 +156,11 @@ impl<'a> Splitter<'a> {
         let border_bytes = 6.0 * radius(axis) as f64 * entry.bytes() / axis.input as f64;
         let best =
             (BYTES_IN_A_WAIT[usize::from(self.team.has_devices)] / border_bytes).sqrt() as usize;
+        let best = LAUNCH_STEPS
+            .iter()
+            .find(|&&it| 2 * best > it)
+            .map_or(best, |&it| best.next_multiple_of(it));
+        let best = std::env::var("DEPTH").map_or(best, |it| it.parse().unwrap());
         best.max(STEPS_IN_CACHE.min(radii / ROWS_FOR_EACH_OF_HALO))
             .min(radii / 4)
             .clamp(1, MOST_STEPS)

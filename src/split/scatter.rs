@@ -78,6 +78,7 @@ impl<'a> Splitter<'a> {
         let arrived: Vec<_> = (0..members)
             .map(|from| if from == me { kept.clone() } else { self.worker.receive(from) })
             .collect();
+        self.worker.catch_up();
         let arrived = self.worker.or_default(|_| {
             Parcel::joining(&arrived.iter().map(Parcel::contents).collect::<Vec<_>>())
         });

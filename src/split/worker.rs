@@ -10,7 +10,7 @@ use skel_core::ty::Type;
 use skel_core::{Error, Result};
 
 use super::local::{Local, Place};
-use crate::array::{Parcel, bytes_of};
+use crate::array::{Memory, Parcel, bytes_of};
 use crate::cluster::{Letter, Post};
 use crate::engine::Engine;
 
@@ -23,6 +23,8 @@ pub struct Worker<'a> {
     /// What is put off, so that the machine can work while parcels travel.
     chores: VecDeque<Chore<'a>>,
     chores_done: usize,
+    /// What its device has finished, and can hand the host while it does more.
+    outbox: Vec<(usize, Parcel)>,
 }
 
 enum Chore<'a> {
@@ -41,6 +43,7 @@ impl<'a> Worker<'a> {
             post,
             chores: VecDeque::new(),
             chores_done: 0,
+            outbox: Vec::new(),
         }
     }
 
@@ -96,24 +99,37 @@ impl<'a> Worker<'a> {
 
     /// Nobody writes `parcel` again.
     pub fn send(&mut self, to: usize, parcel: Parcel) {
-        let goes_direct = parcel.gpu.filter(|gpu| self.post.carries_from(gpu, to));
-        let parcel = self.or_default(|engine| match goes_direct {
+        let direct = parcel.gpu.filter(|gpu| self.post.carries_from(gpu, to));
+        let aside = parcel.gpu.filter(|gpu| direct.is_none() && gpu.copies_aside());
+        let parcel = self.or_default(|engine| match direct.or(aside) {
             Some(gpu) => engine.wait_for_faults().and_then(|()| gpu.finish()).map(|()| parcel),
             None => parcel.to_host(engine),
         });
+        if aside.is_some() {
+            return self.outbox.push((to, parcel));
+        }
+        self.empty_outbox();
         let letter = self.letter(parcel);
         self.post.send(to, letter);
     }
 
+    fn empty_outbox(&mut self) {
+        for (to, parcel) in std::mem::take(&mut self.outbox) {
+            let parcel = self.or_default(|engine| parcel.to_host_aside(engine));
+            let letter = self.letter(parcel);
+            self.post.send(to, letter);
+        }
+    }
+
     /// The next parcel from a member, which that has on the host.
     pub fn receive(&mut self, from: usize) -> Parcel {
-        self.catch_up();
+        self.catch_up_to(self.chores());
         self.open(from, None)
     }
 
     /// Has the next parcel from a member go to `place`, as a chore.
     pub fn expect(&mut self, from: usize, place: Place) {
-        let room = match self.engine.gpu().filter(|gpu| self.post.delivers_to(gpu)) {
+        let room = match self.engine.gpu().filter(|gpu| gpu.copies_aside()) {
             None => place.stretch(),
             // Work that is queued may still use memory that the pool hands out.
             Some(gpu) => {
@@ -134,8 +150,11 @@ impl<'a> Worker<'a> {
         self.chores_done + self.chores.len()
     }
 
+    /// Does all chores, and sees off what it has sent.
     pub fn catch_up(&mut self) {
+        self.empty_outbox();
         self.catch_up_to(self.chores());
+        self.post.flush();
     }
 
     /// Does the first so many of all chores.
@@ -145,15 +164,28 @@ impl<'a> Worker<'a> {
             let (items, place) = match self.chores.pop_front().expect("it was counted") {
                 Chore::Copy(items, place) => (items, place),
                 Chore::Receive { from, room, place } => {
-                    let parcel = self.open(from, room.as_ref());
+                    let parcel = self.arrival(from, room);
                     if place.stretch().is_some_and(|stretch| stretch.is(&parcel)) {
                         continue;
                     }
-                    (self.upload(&parcel, place.layout.shape, place.item).local(), place)
+                    (Place::dense(parcel, place.layout.shape, place.item).local(), place)
                 }
             };
             self.or_default(|engine| items.launch(engine, &[place], None));
         }
+    }
+
+    /// The next parcel from a member, on this one's machine. That may be `room`.
+    fn arrival(&mut self, from: usize, room: Option<Parcel>) -> Parcel {
+        let offered =
+            room.as_ref().filter(|it| it.gpu.is_none_or(|gpu| self.post.delivers_to(gpu)));
+        let parcel = self.open(from, offered);
+        self.or_default(|engine| match room {
+            Some(room @ Parcel { gpu: Some(gpu), .. }) if parcel.gpu.is_none() => gpu
+                .upload_aside(&room.device(engine)?, parcel.contents(), engine.tally)
+                .map(|()| room),
+            _ => parcel.to_machine(engine),
+        })
     }
 
     /// Joins every member's parcel on the host, in order, but for those that are empty.
@@ -191,6 +223,7 @@ impl<'a> Worker<'a> {
     }
 
     fn open(&mut self, from: usize, room: Option<&Parcel>) -> Parcel {
+        self.empty_outbox();
         let letter = self.post.receive(from, room);
         self.or_default(|_| letter)
     }

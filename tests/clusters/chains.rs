@@ -77,7 +77,7 @@ pub fn check_all(cluster: &mut Cluster, is_brief: bool) -> Result<()> {
     let uneven: Vec<_> = members.clone().map(|n| if n % 3 == 1 { 0 } else { 1 + 5 * n }).collect();
     let even = vec![1; members.len()];
     // Even blocks, uneven ones with empty ones among them, fewer rows than members, and no rows.
-    let cases = [(47, &even), (47, &uneven), (2, &even), (0, &even)];
+    let cases = [(47, &even), (47, &uneven), (2, &even), (1, &even), (0, &even)];
     for (rows, weights) in cases.into_iter().take(if is_brief { 1 } else { usize::MAX }) {
         cluster.set_weights(weights)?;
         let items = indices([rows, WIDTH])
@@ -171,7 +171,7 @@ fn repeats(twins: &Twins) {
         });
     }
     // Only a false edge would make the divisor 0.
-    let rising = indices([twins.rows(), WIDTH]).map(f!(|[r, _]| r as u32));
+    let rising = indices([twins.rows() + 2, WIDTH]).map(f!(|[r, _]| r as u32));
     let steady =
         f!(|w: Window<u32, 2>| w[[0, 0]] + 1 / (w[[1, 0]] - w[[0, 0]]).min(w[[0, 0]] - w[[-1, 0]]));
     twins.check(|_, on| rising.map_overlap([1, 0], Edge::Wrap, steady).repeat(9).run(on));
@@ -286,8 +286,9 @@ fn moves(Twins { split, whole, cluster, cpu, .. }: &Twins) -> Result<()> {
         );
     }
 
-    if cluster.ranks() * cluster.backends().len() > 1 && !whole.is_empty() {
-        let why = split.sweep(0, f!(|state: u32, v| (v, state))).run(cluster).unwrap_err();
+    if cluster.members() > 1 {
+        let long = cluster.full([1 << 17], 0)?;
+        let why = long.sweep(0, f!(|state: u32, v| (v, state))).run(cluster).unwrap_err();
         assert!(
             why.kind() == ErrorKind::Unsupported
                 && why.to_string().contains("the sweep of a single line")

@@ -123,7 +123,7 @@ impl Bank {
     /// orbit if there is one.
     pub fn listed(&self) -> Vec<usize> {
         let is_used = |value: usize| self.corners().any(|number| self.row(number).1[value] != 0.0);
-        let highest = SPIN.skip(3).filter(|&value| is_used(value)).last().unwrap_or(SPIN.start + 2);
+        let highest = SPIN.skip(3).rfind(|&value| is_used(value)).unwrap_or(SPIN.start + 2);
         let orbit = is_used(ORBIT.start).then_some(ORBIT);
         SKY.chain(SPIN.start + 1..=highest).chain(orbit.into_iter().flatten()).collect()
     }

@@ -20,7 +20,7 @@ fn on_each_rank() -> Result<()> {
     let assert_works = |cluster: &Cluster| assert_eq!(x.sum().run(cluster).unwrap().get(), Ok(435));
 
     // A fault in each rank's block in turn, which a device finds only when something is read.
-    for (owner, zero) in [(0, 9), (1, 15), (2, 20)] {
+    for (owner, zero) in [(0, 5), (1, 15), (2, 25)] {
         let inverse = x.map(f!(|v| 100 / (v - zero)));
         let slope = inverse.map_overlap([1], Edge::Wrap, f!(|w| w[1] - w[-1]));
         assert_fails(slope.sum().run(&cluster), ErrorKind::Fault, &format!("rank {owner}: "));
@@ -81,7 +81,9 @@ fn differing_calls() -> Result<()> {
 #[test]
 #[ignore = "the other tests run it under mpirun"]
 fn differing_waits() -> Result<()> {
-    part_ways(|x, cluster| x.slice([..5]).run_into(x.clone().slice_mut([10..15]), cluster))
+    part_ways(|x, cluster| {
+        x.slice([..5]).run_into(x.clone().view_mut().slice_axis(0, 10..15), cluster)
+    })
 }
 
 #[test]

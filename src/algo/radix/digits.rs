@@ -49,7 +49,7 @@ impl<K: Key, R: Records<K>> RadixSort<'_, K, R> {
             if is_cpu(self.backend) { WORTH_SAMPLING_ON_CPU } else { WORTH_SAMPLING_ON_DEVICE };
         let is_small = keys.len() * R::BYTES * (passes(&all) as usize) < worth;
         // A sample captures the keys, which would give each member of a cluster all of them.
-        if passes(&all) == 1 || is_small || self.backend.team.is_some() {
+        if passes(&all) == 1 || is_small || self.backend.members() > 1 {
             return Ok(all);
         }
         let (guess, common) = differing(sample(keys.view(), SAMPLE_LEN)?, self.backend)?;

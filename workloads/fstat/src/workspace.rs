@@ -10,7 +10,7 @@ use crate::timing::{Stopwatch, Timing};
 
 /// The bins of the transforms that are taken at once. They are enough to fill a GPU, or on the CPU to
 /// give each core a line while the rows stay in the cache.
-const DEVICE_BINS: usize = 1 << 22;
+const DEVICE_BINS: usize = 1 << 23;
 const HOST_BINS: usize = 1 << 19;
 
 pub(crate) struct Workspace {
@@ -26,7 +26,6 @@ pub(crate) struct Workspace {
 /// transforms needs few plans.
 pub(crate) fn rows_for(templates: usize, transform: Transform, backend: &Backend) -> usize {
     let bins = if backend.memory().is_some() { DEVICE_BINS } else { HOST_BINS };
-    let bins = std::env::var("BINS").map_or(bins, |it| 1 << it.parse::<u32>().unwrap());
     1 << templates.min(bins / transform.len).max(1).ilog2()
 }
 

@@ -78,7 +78,7 @@ impl Zoom {
         });
         let narrow = |y: &Vector<Complex<f32>>| {
             let sample = f!(|i: usize| if i < y.len() { y[i] } else { Complex::new(0.0, 0.0) });
-            let bins = indices(whole.len).map(sample).fft().slice([first..first + len]);
+            let bins = indices(whole.len).map(sample).fft().slice_axis(0, first..first + len);
             let samples = y.len().div_ceil(factor) + 2 * SPREAD;
             bins.enumerate().map(taper).ifft().slice([..samples]).run(backend)
         };

@@ -28,16 +28,19 @@ pub fn forget<T: Float>((noise, _): &mut Denoised<T>, backend: &Backend) -> Resu
     noise.update(f!(|_| T::infinity())).run(backend)
 }
 
-/// Learns from the bands `v`, and subtracts what it has learnt.
+/// Stores `bands` in `v`, learns from them, and subtracts what it has learnt, all in one pass.
 pub fn subtract<T: Float>(
-    v: &Vector<T>,
+    bands: impl Source<1, Item = T>,
+    v: &mut Vector<T>,
     (noise, clean): &mut Denoised<T>,
     backend: &Backend,
 ) -> Result<()> {
-    let subtract = f!(|(noise, _): (T, T), v: T| {
+    let subtract = f!(|(_, noise, _): (T, T, T), v: T| {
         let rate = if v > noise { T::of(RISE) } else { T::of(FALL) };
         let noise = if noise.is_finite() { noise + rate * (v - noise) } else { v };
-        (noise, (v - T::of(EXCESS) * noise).max(T::of(KEPT) * v).max(T::of(FLOOR)))
+        (v, noise, (v - T::of(EXCESS) * noise).max(T::of(KEPT) * v).max(T::of(FLOOR)))
     });
-    (noise, clean.slice_mut([..BANDS])).update_with(v.slice([..BANDS]), subtract).run(backend)
+    (v.slice_mut([..BANDS]), noise, clean.slice_mut([..BANDS]))
+        .update_with(bands, subtract)
+        .run(backend)
 }

@@ -43,9 +43,12 @@ impl<T: Float> Pipeline<T> {
     pub fn listen(&self, state: &mut State<T>, backend: &Backend) -> Result<()> {
         let (heard, edges, denoised, measured, _) = state;
         spectrum::shift(heard, backend)?;
-        self.spectrum.analyse(heard, edges, backend)?;
         if self.mode == Mode::Recover {
-            noise::subtract(&heard.3, denoised, backend)?;
+            self.spectrum.transform(heard, backend)?;
+            let (.., bins, v) = heard;
+            noise::subtract(spectrum::magnitudes(bins, edges), v, denoised, backend)?;
+        } else {
+            self.spectrum.analyse(heard, edges, backend)?;
         }
         self.distortion.measure(self.music(heard, denoised), measured, backend)
     }

@@ -64,25 +64,33 @@ impl<T: Float> Spectrum<T> {
         }
     }
 
-    /// `v[m] = √(|Y[lo]|² + … + |Y[hi]|²)`, where Y is the transform of the windowed frame.
-    pub fn analyse(
+    /// Finds Y, the transform of the windowed frame.
+    pub fn transform(
         &self,
-        (_, [frame, _], bins, v): &mut Heard<T>,
-        edges: &Edges,
+        (_, [frame, _], bins, _): &mut Heard<T>,
         backend: &Backend,
     ) -> Result<()> {
-        frame.zip(&self.window).map(f!(|(x, w)| w * x)).rfft().run_into(&mut *bins, backend)?;
-
-        let power = indices([BANDS, PARTS]).map(f!(|[m, part]| {
-            let (lo, hi) = edges[m];
-            let (mut k, mut sum) = (lo + part, T::zero());
-            while k <= hi {
-                sum += bins[k].norm_sqr();
-                k += PARTS;
-            }
-            sum
-        }));
-        let magnitudes = power.sum().along(1).map(f!(|p| p.sqrt().max(T::of(FLOOR))));
-        magnitudes.run_into(v.slice_mut([..BANDS]), backend)
+        frame.zip(&self.window).map(f!(|(x, w)| w * x)).rfft().run_into(bins, backend)
     }
+
+    /// Finds that, and v.
+    pub fn analyse(&self, heard: &mut Heard<T>, edges: &Edges, backend: &Backend) -> Result<()> {
+        self.transform(heard, backend)?;
+        let (.., bins, v) = heard;
+        magnitudes(bins, edges).run_into(v.slice_mut([..BANDS]), backend)
+    }
+}
+
+/// `v[m] = √(|Y[lo]|² + … + |Y[hi]|²)`.
+pub fn magnitudes<T: Float>(bins: &Vector<Complex<T>>, edges: &Edges) -> impl Source<1, Item = T> {
+    let power = indices([BANDS, PARTS]).map(f!(|[m, part]| {
+        let (lo, hi) = edges[m];
+        let (mut k, mut sum) = (lo + part, T::zero());
+        while k <= hi {
+            sum += bins[k].norm_sqr();
+            k += PARTS;
+        }
+        sum
+    }));
+    power.sum().along(1).map(f!(|p| p.sqrt().max(T::of(FLOOR))))
 }

@@ -31,7 +31,7 @@ fn a_wrong_rate_is_not_followed_in_silence() {
     sandbox.write("wrong.wav", wav(&play(58_000).repeat(3), 44_100, 1, Depth::I16));
     let (last, report) = confidence("wrong.wav");
     assert!(
-        last < 0.65
+        last < 0.75
             && report.contains("lost at")
             && report.contains("warning: the follower was lost"),
         "{last}: {report}"

@@ -1,8 +1,8 @@
 //! The time for one frame, upload and read-back included, on random scores of real sizes.
 //!
-//! `cargo bench -p skel-remas --bench frame -- [--backend NAME]... [--beta B] [--paper]`
+//! `cargo bench -p skel-remas --bench frame -- [--backend NAME]... [--beta B] [--tuning HZ] [--paper]`
 //!
-//! Noise has no tuning, so the search for one never ends: it is in the mean and the 99th percentile.
+//! Noise has no tuning, so unless one is given the search never ends: it is in the mean and the 99th percentile.
 //! If `SKEL_TEST_DATA` holds `remas/model.py`, that NumPy model is timed on the same sizes.
 
 use std::any::type_name;
@@ -38,9 +38,14 @@ fn main() -> Result<()> {
         match &*argument {
             "--backend" => backends.push(value()?.parse()?),
             "--beta" => options.beta = value()?.parse()?,
+            "--tuning" => options.tuning = Some(value()?.parse()?),
             "--paper" => options.mode = Mode::Paper,
             "--bench" => {}
-            _ => return Err(format!("{argument} is not --backend, --beta or --paper").into()),
+            _ => {
+                return Err(
+                    format!("{argument} is not --backend, --beta, --tuning or --paper").into()
+                );
+            }
         }
     }
     if backends.is_empty() {
