@@ -34,7 +34,7 @@ impl<T: Element, const N: usize> Array<T, N> {
         if count(&shape)? == 0 || cluster.ranks() == 1 {
             return block.reshape(shape);
         }
-        let split = split_of::<N>(shapes.iter().map(|it| it.iter().product()), cluster);
+        let split = split_of(&shape, shapes.iter().map(|it| it.iter().product()), cluster);
         Ok(Self { storage: Storage::of_blocks(split, vec![block.storage]), shape })
     }
 
@@ -54,7 +54,7 @@ impl<T: Element, const N: usize> Array<T, N> {
         let lens =
             (0..cluster.ranks()).map(|rank| if rank == root { shape.iter().product() } else { 0 });
         let none = Storage::<T>::new(Vec::new());
-        let offer = Offer(split_of::<N>(lens, cluster), whole.map_or(&none, |it| &it.storage));
+        let offer = Offer(split_of(&shape, lens, cluster), whole.map_or(&none, |it| &it.storage));
         // SAFETY: the root's block has all the items.
         let offer = unsafe { View::from_parts(Backing::Stored(&offer), Layout::row_major(shape)) };
         let mut dealt = cluster.full(shape, T::placeholder())?;
@@ -96,13 +96,13 @@ impl<T: Element, const N: usize> Array<T, N> {
 }
 
 /// That of blocks of these `lens`, one in each process.
-fn split_of<const N: usize>(lens: impl Iterator<Item = usize>, cluster: &Cluster) -> Split {
+fn split_of(shape: &[usize], lens: impl Iterator<Item = usize>, cluster: &Cluster) -> Split {
     let ends = lens.scan(0, |end, len| {
         *end += len;
         Some(*end)
     });
     let bounds: Arc<_> = [0].into_iter().chain(ends).collect();
-    Split { bounds, own: cluster.rank()..cluster.rank() + 1, axes: N }
+    Split { bounds, own: cluster.rank()..cluster.rank() + 1, shape: shape.into() }
 }
 
 /// A borrowed block, as a part of a split array.

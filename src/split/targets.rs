@@ -53,9 +53,12 @@ impl Destination {
         let can_deal = |it: &AnyTarget| {
             effect == Effect::Create || !it.is_partial() && it.layout.is_contiguous()
         };
-        let is_section = matches!(graph[root].op, Op::Array(array) if array.backing.split().is_some_and(|split| {
-            split.axes > rank && split.bounds[split.members()] > array.layout.items()
-        }));
+        let is_section = match graph[root].op {
+            Op::Array(array) => {
+                array.backing.split().is_some_and(|it| it.has_section(&shape[RANK - rank..]))
+            }
+            _ => false,
+        };
 
         let is_whole = rank == 0
             || shape.contains(&0)
@@ -161,9 +164,10 @@ impl Destination {
                 .into_iter()
                 .chain(adjacent(flat.ranges.iter().map(Range::len)).map(|it| it.end))
                 .collect();
-            target
-                .memory
-                .become_blocks(Split { bounds, own: own.clone(), axes: self.rank }, blocks);
+            target.memory.become_blocks(
+                Split { bounds, own: own.clone(), shape: written.shape[RANK - self.rank..].into() },
+                blocks,
+            );
         }
         Ok(written)
     }

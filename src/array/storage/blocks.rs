@@ -17,8 +17,8 @@ pub struct Split {
     pub bounds: Arc<[usize]>,
     /// The members that are in this process.
     pub own: Range<usize>,
-    /// The rank of the array.
-    pub axes: usize,
+    /// That of the array.
+    pub shape: Arc<[usize]>,
 }
 
 impl Split {
@@ -29,6 +29,12 @@ impl Split {
     /// The items that this process holds.
     pub fn held(&self) -> Range<usize> {
         self.bounds[self.own.start]..self.bounds[self.own.end]
+    }
+
+    /// Whether `shape` is the array's without one axis.
+    pub fn has_section(&self, shape: &[usize]) -> bool {
+        (0..self.shape.len())
+            .any(|axis| [&self.shape[..axis], &self.shape[axis + 1..]].concat() == shape)
     }
 
     pub fn spans_processes(&self) -> bool {
@@ -96,7 +102,7 @@ impl<T: Element> Storage<T> {
             let cause = "would lie on two ranks; reshape a view of the array, and run that";
             return Err(error!(Shape, "a row of the shape {shape:?} {cause}"));
         }
-        split.axes = shape.len();
+        split.shape = shape.into();
         Ok(())
     }
 
