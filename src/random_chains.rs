@@ -295,12 +295,7 @@ fn check_split(
     cluster.set_weights(weights)?;
     let inputs = &[inputs[0].run(&cluster)?, second];
     let found = items(Chain { links, inputs, results: None }.run(&cluster));
-    // A cluster computes no item that nobody sees, and so may not meet its fault.
-    let hides = |link: &Link| {
-        matches!(link, Link::Slice(..) | Link::Step(..) | Link::Stencil(..) | Link::Convolve(..))
-    };
-    let may_miss_fault = expected == Err(ErrorKind::Fault) && links.iter().any(hides);
-    prop_assert!(found == expected || may_miss_fault, "{:?} by {weights:?}: {links:?}", *cluster);
+    prop_assert!(found == expected, "{:?} by {weights:?}: {links:?}", *cluster);
     Ok(())
 }
 

@@ -1,6 +1,7 @@
 //! Memory of no type, which a cluster's members compute into and send to each other.
 
-use std::alloc::Layout;
+mod host_room;
+
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,9 +12,7 @@ use skel_gpu::{Buffer, Gpu};
 
 use super::{Memory, Opened, Stock};
 use crate::engine::Engine;
-
-/// No item needs more.
-const ALIGNMENT: usize = 128;
+use host_room::{ALIGNMENT, HostRoom};
 
 /// Clones share it. Whoever makes one writes it, before anybody reads it.
 #[derive(Clone)]
@@ -21,7 +20,7 @@ pub struct Parcel {
     pub memory: Opened,
     pub bytes: usize,
     pub gpu: Option<&'static Gpu>,
-    _owner: Option<Arc<Scratch>>,
+    _owner: Option<Arc<HostRoom>>,
 }
 
 impl Parcel {
@@ -39,17 +38,15 @@ impl Parcel {
     }
 
     pub fn on_host(len: usize, size: usize) -> Result<Self> {
-        let item = Layout::from_size_align(size, ALIGNMENT).expect("an item is small");
-        Ok(Self::holding(Scratch::new(item, len)?, len * size))
+        Ok(Self::owning(HostRoom::new(len, size)?, len * size))
     }
 
     pub fn holding(scratch: Scratch, bytes: usize) -> Self {
-        Self {
-            memory: Opened::Host(scratch.first()),
-            bytes,
-            gpu: None,
-            _owner: Some(scratch.into()),
-        }
+        Self::owning(HostRoom::from(scratch), bytes)
+    }
+
+    fn owning(room: HostRoom, bytes: usize) -> Self {
+        Self { memory: Opened::Host(room.first()), bytes, gpu: None, _owner: Some(room.into()) }
     }
 
     /// A target that is open on the engine's machine, and outlives it.

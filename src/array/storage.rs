@@ -282,6 +282,10 @@ impl<T: Element> Writable for Storage<T> {
     }
 
     fn spoil(&mut self, why: Error) {
+        self.blocks
+            .iter_mut()
+            .flat_map(|it| &mut it.own)
+            .for_each(|block| block.spoil(why.clone()));
         self.verdict = Some(Verdict::failed(why));
     }
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use skel_core::fault::{Cause, Fault};
 use skel_core::layout::{Lines, RANK};
 use skel_core::ty::Type;
 use skel_core::{AnyElement, Result, Value};
@@ -202,13 +203,19 @@ impl<'a> Splitter<'a> {
         // SAFETY: offsets are of this type.
         let offsets = unsafe { offsets.items::<usize>() };
         let len = self.graph[items].len();
-        let [first, end] =
-            [offsets.first(), offsets.last()].map(|it| it.map_or(0, |&it| it.min(len)));
+        // The part's own check would tell other numbers.
+        let stray = offsets.windows(2).position(|ends| ends[0] > ends[1] || ends[1] > len);
+        let [first, end] = self.worker.or_default(|_| match stray {
+            None => Ok([offsets.first(), offsets.last()].map(|it| it.copied().unwrap_or(0))),
+            Some(n) => {
+                let (value, bound) = (offsets[n + 1] as u64, (cut.of(me).start + n + 1) as u64);
+                Err(Fault { site: Cause::Segment.into(), value, bound }.into())
+            }
+        });
         let all = self.worker.share_numbers(&[first, end])?;
         let items =
             self.part(items, &Cut::new(RANK - 1, all.chunks(2).map(|ends| ends[0]..ends[1])))?;
-        // Offsets that fall or pass the end still do.
-        let own: Vec<_> = offsets.iter().map(|offset| offset.wrapping_sub(first)).collect();
+        let own: Vec<_> = offsets.iter().map(|offset| offset - first).collect();
         let rebased = self.worker.or_default(|_| Parcel::joining(&[bytes_of(&own)]));
         let offsets =
             self.worker.upload(&rebased, vector(own.len()), const { &usize::TYPE }).local();

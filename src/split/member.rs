@@ -1,8 +1,8 @@
 //! One member's whole run: it opens its shares of the targets, writes them, and closes them.
 
-use skel_core::Result;
 use skel_core::layout::{Dims, Layout, RANK};
 use skel_core::ty::Type;
+use skel_core::{ErrorKind, Result};
 
 use super::cut::{Cut, common};
 use super::plan::{Method, Plan};
@@ -61,6 +61,7 @@ impl Task<'_> {
         let mut splitter =
             Splitter { team, backend, graph, plan, arena, worker, targets, stored, parts };
         splitter.gather(captured);
+        plan.partly_seen.iter().try_for_each(|&id| splitter.spread(id).map(drop))?;
 
         // A total is on the host, and is most often read there.
         let is_total = plan[root].method == Method::Stored && plan[root].home.is_none();
@@ -81,15 +82,17 @@ impl Task<'_> {
         let mut opened = Vec::new();
         let written = splitter.write_root(root, destination, shares, &mut opened);
         let failure = written.as_ref().err().or(splitter.worker.failure.as_ref());
+        // What fails on all members does so before any writes, but for an update's total.
+        let is_untouched = written.as_ref().is_err_and(|why| match why.kind() {
+            ErrorKind::Fault => false,
+            kind => kind == ErrorKind::Unsupported || destination.effect != Effect::Measure,
+        });
         for (memory, is_open) in opened {
             if is_open {
-                memory.close(
-                    engine,
-                    failure
-                        .map_or(Ending::Written, |why| Ending::Failed { why, was_writing: true }),
-                );
+                let failed = |why| Ending::Failed { why, was_writing: !is_untouched };
+                memory.close(engine, failure.map_or(Ending::Written, failed));
             }
-            failure.inspect(|&why| memory.spoil(why.clone()));
+            failure.filter(|_| !is_untouched).inspect(|&why| memory.spoil(why.clone()));
         }
         let is_shared = !team.spans_processes() || destination.is_whole();
         let failure = splitter.worker.breakdown().or(failure.filter(|_| is_shared).cloned());

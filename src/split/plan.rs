@@ -3,6 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use skel_core::layout::{Dims, Layout, Lines, RANK};
+use skel_core::overlap::Axis;
 use skel_core::{Error, Result, error};
 use skel_cpu::first_where;
 
@@ -19,6 +20,8 @@ const SHORT_LINE: usize = 1 << 16;
 pub struct Plan {
     nodes: Vec<Node>,
     weights: Vec<u32>,
+    /// The nodes that could fault on an item that no other node takes. That is a fault all the same, so they are stored.
+    pub partly_seen: Vec<Id>,
     /// Of all that the members' exchanges depend on.
     pub digest: u64,
 }
@@ -31,6 +34,7 @@ pub struct Node {
     /// Whether it comes of folds across the members, and of no other array that is split. Such a result is whole.
     pub is_folded: bool,
     reads_target: bool,
+    can_fault: bool,
 }
 
 #[derive(Clone)]
@@ -99,6 +103,21 @@ fn inputs<'e>(entry: &Entry<'e>) -> &'e [Id] {
     }
 }
 
+/// Whether parts of `entry` may leave out some items of its `input`, which can be computed by itself.
+fn hides_items(entry: &Entry, input: &Entry) -> bool {
+    input.len() > 0
+        && match entry.op {
+            Op::View(view) => view
+                .apply(&Layout::row_major(input.shape))
+                .is_some_and(|it| it.distinct_items() < input.len()),
+            Op::Skeleton(Skeleton::Overlap(frame, _), _) => {
+                !frame.overlap.0.iter().all(Axis::sees_all)
+            }
+            Op::Skeleton(..) => entry.len() == 0,
+            _ => false,
+        }
+}
+
 pub fn refusal(what: std::fmt::Arguments) -> Error {
     error!(Unsupported, "a cluster cannot split {what}")
 }
@@ -110,8 +129,8 @@ impl Plan {
         for (id, entry) in graph.entries().take(root.0 + 1).rev() {
             inputs(entry).iter().for_each(|input| is_needed[input.0] |= is_needed[id.0]);
         }
-        let mut plan =
-            Self { nodes: vec![Node::default(); root.0 + 1], weights: team.weights(), digest: 0 };
+        let (nodes, weights) = (vec![Node::default(); root.0 + 1], team.weights());
+        let mut plan = Self { nodes, weights, partly_seen: Vec::new(), digest: 0 };
         let mut digest = DefaultHasher::new();
         for (id, entry) in graph.entries().take(root.0 + 1).filter(|(id, _)| is_needed[id.0]) {
             let of_array = |array: &AnyView, digest: &mut DefaultHasher| {
@@ -140,7 +159,15 @@ impl Plan {
             (entry.shape, entry.item.size(), method, entry.skeleton().map(Skeleton::kind))
                 .hash(&mut digest);
             entry.functions().for_each(|function| function.recipe().hash(&mut digest));
-            plan.nodes[id.0] = Node { home, method, is_folded, reads_target };
+            let mut doubtful =
+                inputs(entry).iter().filter(|&&input| plan[input].can_fault).peekable();
+            let has_checks = entry.functions().any(|function| function.facts().can_fault);
+            let can_fault = has_checks || doubtful.peek().is_some();
+            let hidden: Vec<_> = doubtful
+                .filter(|&&input| !reads(&input) && hides_items(entry, &graph[input]))
+                .collect();
+            plan.partly_seen.extend(hidden);
+            plan.nodes[id.0] = Node { home, method, is_folded, reads_target, can_fault };
         }
         let captured = graph
             .gathered

@@ -160,7 +160,6 @@ impl<'a> Splitter<'a> {
             .iter()
             .find(|&&it| 2 * best > it)
             .map_or(best, |&it| best.next_multiple_of(it));
-        let best = std::env::var("DEPTH").map_or(best, |it| it.parse().unwrap());
         best.max(STEPS_IN_CACHE.min(radii / ROWS_FOR_EACH_OF_HALO))
             .min(radii / 4)
             .clamp(1, MOST_STEPS)

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use skel_core::Result;
 use skel_core::layout::{Dims, RANK};
+use skel_core::{ErrorKind, Result};
 
 use super::cut::{Cut, adjacent, first_long};
 use super::member::{Share, Written};
@@ -154,8 +154,15 @@ impl Destination {
             });
         }
 
-        let mut all = members(shares).into_iter().collect::<Result<Vec<_>>>()?;
-        let written = all.swap_remove(0);
+        let written = match members(shares).into_iter().collect::<Result<Vec<_>>>() {
+            Ok(mut all) => all.swap_remove(0),
+            Err(why) => {
+                let spoilt =
+                    targets.iter_mut().filter(|_| why.kind() == ErrorKind::Fault && !is_new);
+                spoilt.for_each(|target| target.memory.spoil(why.clone()));
+                return Err(why);
+            }
+        };
         for (target, blocks) in
             targets.iter_mut().zip(blocks).filter(|(_, blocks)| !blocks.is_empty())
         {

@@ -93,6 +93,23 @@ fn a_fault_in_one_block_is_an_error_and_the_cluster_goes_on() -> Result<()> {
 }
 
 #[test]
+fn faults_are_told_as_on_one_backend() -> Result<()> {
+    let faults = |on: &Backend| {
+        let (mut x, offsets) = (Vector::from_iter(0..30), Vector::from([0, 9, 18, 31]));
+        [
+            x.map(f!(|v| 1 / v)).slice([20..]).run(on).map(drop),
+            x.sum().segments(&offsets).run(on).map(drop),
+            x.sum().by_label(&x, 0).run(on).map(drop),
+            x.update(f!(|v| 1 / (v - 29))).run(on),
+            x.read().map(drop),
+        ]
+        .map(Result::unwrap_err)
+    };
+    assert_eq!(faults(&cpus(3)?.clone()), faults(&"cpu".parse()?));
+    Ok(())
+}
+
+#[test]
 fn a_comparison_that_is_no_order_loses_no_item() -> Result<()> {
     let cluster = cpus(3)?;
     let x = indices(999).map(f!(|i| if i % 7 == 0 { f32::NAN } else { (i * 37 % 101) as f32 }));
