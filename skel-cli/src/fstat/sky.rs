@@ -27,17 +27,13 @@ impl Angle {
         }
         match text.trim().split(':').collect::<Vec<_>>()[..] {
             // No range in radians ends at 10 or more, or is written so.
-            [whole, minutes, ..] if is_whole(whole) && is_whole(minutes) && minutes.len() == 2 => {
+            [whole, minutes, ..] if is_whole(whole) && is_digits(minutes) && minutes.len() == 2 => {
                 self.radians(text).map(Steps::One)
             }
-            [whole, minutes, _]
-                if is_whole(whole) && minutes.bytes().all(|it| it.is_ascii_digit()) =>
-            {
-                bail!(
-                    "it may be a position or a range; write two digits of minutes for a position, or a \
+            [whole, minutes, _] if is_whole(whole) && is_digits(minutes) => bail!(
+                "it may be a position or a range; write two digits of minutes for a position, or a \
                  decimal point in TO for a range"
-                )
-            }
+            ),
             _ => Steps::parse(text),
         }
     }
@@ -61,8 +57,12 @@ fn unsigned(text: &str) -> &str {
     text.strip_prefix(MINUS).or(text.strip_prefix('+')).unwrap_or(text)
 }
 
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit())
+}
+
 fn is_whole(text: &str) -> bool {
-    !unsigned(text).is_empty() && unsigned(text).bytes().all(|it| it.is_ascii_digit())
+    is_digits(unsigned(text))
 }
 
 /// The sign is read apart, as `-00:30:00` would lose it.
@@ -123,7 +123,7 @@ mod tests {
     fn positions_and_ranges_are_told_apart() {
         for (angle, text, first, len) in [
             (RightAscension, "16:19:55.0850", 4.275_699_24, 1),
-            (RightAscension, "05:35:17.3", 1.462_974_84, 1),
+            (RightAscension, "05:35:17.3", 1.462_971_34, 1),
             (Declination, "-15:38:24.9", -0.272_973_86, 1),
             (Declination, "\u{2212}00:30:00", -0.008_726_65, 1),
             (Declination, "-0.3:0.3:0.1", -0.3, 7),
