@@ -14,6 +14,9 @@ pub const GRAIN: usize = 1 << 15;
 /// About twice what waking the other threads takes on a large machine.
 const WORTH_SHARING: Duration = Duration::from_micros(100);
 
+/// What the first steps may take with cold caches, however few their tasks. It says nothing of the rest.
+const WARMING_UP: Duration = Duration::from_micros(2);
+
 /// The other threads idle while one times its first step, so that step has at most so many tasks.
 const PROBE: usize = 1 << 12;
 
@@ -139,9 +142,8 @@ fn start_alone(len: usize, mut step: usize, work: &dyn Fn(Range<usize>)) -> usiz
     while done < len {
         work(done..len.min(done + step));
         (done, step) = (len.min(done + step), 2 * step);
-        if start.elapsed().as_secs_f64() * (len - done) as f64
-            > WORTH_SHARING.as_secs_f64() * done as f64
-        {
+        let each = start.elapsed().saturating_sub(WARMING_UP).as_secs_f64() / done as f64;
+        if each * (len - done) as f64 > WORTH_SHARING.as_secs_f64() {
             break;
         }
     }
