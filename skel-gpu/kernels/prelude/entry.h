@@ -32,8 +32,12 @@ KERNEL skel_main(KERNEL_POINTERS GLOBAL u64* fault_table,
     if (is_spoilt || IS_NEEDLESS) return;
     // Unless its address is hidden, Intel's runtime for the CPU may give all blocks the same memory.
     run_block(ENV, &shared + (IS_GPU ? 0 : GRID_DEPTH - 1));
-    if (CAN_FAULT) announce(fault);
-    // Unless a block's threads meet before they reach the return above, PoCL sends them all the way that
-    // the first one took after the last barrier.
-    if (!IS_NVIDIA && sizeof(Shared) > 1) sync_block();
+    // Where paths with and without barriers join, PoCL sends all threads the way that the first one took.
+    // So they meet before this branch, and again before they reach the return above.
+    bool must_meet = !IS_NVIDIA && sizeof(Shared) > 1;
+    if (CAN_FAULT) {
+        if (must_meet) sync_block();
+        announce(fault);
+    }
+    if (must_meet) sync_block();
 }
