@@ -7,6 +7,8 @@ use crate::sandbox::Sandbox;
 
 #[test]
 fn json_accounts_for_every_backend_and_family() {
+    // First, since a child that starts while OpenCL's loader does may inherit half of its list of drivers.
+    let names: Vec<_> = Backend::all().iter().map(Backend::to_string).collect();
     let output = Sandbox::new().command("devices --json").output().unwrap();
     assert!(output.status.success());
     let json: Value = serde_json::from_slice(&output.stdout).unwrap();
@@ -14,7 +16,6 @@ fn json_accounts_for_every_backend_and_family() {
         json[list].as_array().unwrap().iter().map(|row| row[key].as_str().unwrap()).collect()
     };
 
-    let names: Vec<_> = Backend::all().iter().map(Backend::to_string).collect();
     assert_eq!(column("devices", "backend"), names);
     assert_eq!(json["default"], "cpu");
     let families = [column("devices", "family"), column("unavailable", "family")].concat();
