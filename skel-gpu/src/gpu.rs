@@ -19,7 +19,7 @@ use crate::replay::Memos;
 use crate::tuner::Winners;
 use crate::tuning::Tuning;
 use crate::verdict::{FaultLog, SLOTS, Verdict};
-use crate::{Key, lock};
+use crate::{Key, assembler, lock};
 
 /// Which kernels a device gets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -225,19 +225,17 @@ impl Gpu {
         Ok(compiled.kernel)
     }
 
-    /// Compiles `source`, and keeps integer absolute values from NVIDIA's assembler. See
-    /// `OPAQUE_ZERO` in the prelude.
+    /// Compiles `source`, and keeps from NVIDIA's assembler what that gets wrong.
     fn compile(&self, source: &str) -> Result<Compiled> {
         let compile = |source: &str| self.making_room(|| self.device.compile(source));
-        let absolutes =
-            |it: &Compiled| it.ptx.as_ref().map_or(0, |ptx| ptx.matches("abs.s").count());
+        let pitfalls = |it: &Compiled| it.ptx.as_deref().map_or(0, assembler::pitfalls);
         let plain = compile(source)?;
-        if absolutes(&plain) == 0 {
+        if pitfalls(&plain) == 0 {
             return Ok(plain);
         }
         // Those that are left belong to the maths library, which knows its operands.
         let hidden = compile(&format!("#define HIDES_ARITHMETIC\n{source}"))?;
-        Ok(if absolutes(&hidden) < absolutes(&plain) { hidden } else { plain })
+        Ok(if pitfalls(&hidden) < pitfalls(&plain) { hidden } else { plain })
     }
 }
 

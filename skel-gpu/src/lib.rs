@@ -6,6 +6,7 @@
 //! picks a template from `kernels/` and its tile sizes, and plugs the chains into it. Only if that
 //! combination is new are the user functions staged, and `c/` writes the kernel's source.
 
+mod assembler;
 mod binding;
 mod c;
 mod chain;

@@ -61,7 +61,7 @@ fn compose() -> impl Func<(u32, u32), u32> {
 const START: u32 = 3 << 16 | 5;
 
 /// Every row of a window counts, and so does where the window is.
-fn hash(radius: usize) -> impl Func<(Window<'static, u32, 2>,), u32> {
+pub fn hash(radius: usize) -> impl Func<(Window<'static, u32, 2>,), u32> {
     let radius = radius as isize;
     f!(|w: Window<u32, 2>| {
         let mut hash = (w.position()[0] * 7 + w.position()[1]) as u32;

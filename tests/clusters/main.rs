@@ -39,6 +39,20 @@ fn and_so_do_two_queues_on_one_device() -> Result<()> {
     Ok(())
 }
 
+/// NVIDIA's assembler takes two of this kernel's offsets for one, if they are cut to 32 bits.
+#[test]
+fn a_strided_row_is_split_by_columns() -> Result<()> {
+    let row = indices([1, 6]).map(f!(|[_, c]| ((c as u32 + 1) * 0x9e37_79b9) | (1 << 16)));
+    for device in devices() {
+        let cluster = Cluster::new(vec![format!("{device}+portable").parse()?; 3])?;
+        let (row, edges) = (row.run(&cluster)?, [Edge::Wrap, Edge::Constant(4)]);
+        let hashes =
+            row.map_overlap([2, 1], edges, chains::hash(2)).stride([3, 2]).run(&cluster)?;
+        assert_eq!(hashes.read()?, [3_337_609_382, 3_694_534_908, 500_174_270]);
+    }
+    Ok(())
+}
+
 #[test]
 fn a_list_of_names_is_a_cluster() -> Result<()> {
     let backend: Backend = "cpu:1, cpu:2".parse()?;

@@ -188,6 +188,19 @@ fn the_absolute_value_of_a_constant_least_integer_wraps() {
     });
 }
 
+/// NVIDIA's assembler may compute just one of these two sums.
+#[test]
+fn sums_of_one_product_stay_apart() {
+    agree!([-3_i64, 0, 2, 9], |radius: i64| {
+        let mut hash = 0_i64;
+        for n in -radius..radius + 1 {
+            hash = (hash ^ (n * 1025 - 1) as i32 as i64).rotate_left(7);
+            hash = (hash ^ (n * 1025 + 1) as i32 as i64).rotate_left(7);
+        }
+        hash
+    });
+}
+
 #[test]
 fn options_behave_as_in_std() {
     agree!(square(&[0_u8, 1, 200]), |(a, b)| {

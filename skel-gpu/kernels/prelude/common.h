@@ -18,6 +18,13 @@ typedef i32 offset_t;
 #define TILE SHARED
 #endif
 
+// NVIDIA's assembler narrows these itself, and a cast leads it astray: see `assembler.rs`.
+#if IS_NVIDIA && !defined(TILE_IS_GLOBAL)
+typedef i64 tile_offset_t;
+#else
+typedef offset_t tile_offset_t;
+#endif
+
 #if SPILLS
 #define UNIFORM GLOBAL
 #else
@@ -33,9 +40,9 @@ typedef i32 offset_t;
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define DIV_CEIL(a, b) (((a) + (b) - 1) / (b))
 
-// NVIDIA's assembler takes an absolute value never to be negative, though that of the least integer
-// is. This hides a negation, so that the compiler finds no absolute value. If it finds one all the
-// same, the kernel is compiled again with all its integer arithmetic hidden.
+// This hides a negation, so that NVIDIA's compiler finds no absolute value for its assembler to get wrong.
+// A kernel that still has one of the pitfalls in `assembler.rs` is compiled again, with all its integer
+// arithmetic hidden.
 // It is no `- 1`, which NVIDIA's OpenCL would merge wrongly with the least integer.
 #define OPAQUE_ZERO (IS_NVIDIA ? GRID_DEPTH / 2 : 0)
 #ifdef HIDES_ARITHMETIC

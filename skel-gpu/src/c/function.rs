@@ -282,9 +282,10 @@ impl Writer<'_> {
     /// Declares `id` as the item at `offset` from `pointer`.
     fn load(&mut self, id: Id, pointer: Id, offset: Id) -> String {
         let (declaration, ty) = (self.declaration(id), self.ty(id));
-        let item = format!("{}[(offset_t){}]", value(pointer), value(offset));
-        let word = word_bytes(ty.size());
         let is_global = matches!(self.ty(pointer), Type::Pointer(_, Space::Global));
+        let offset_type = if is_global { "offset_t" } else { "tile_offset_t" };
+        let item = format!("{}[({offset_type}){}]", value(pointer), value(offset));
+        let word = word_bytes(ty.size());
         if is_global && word > ty.align() && (1..=MAX_WORDWISE).contains(&ty.size()) {
             let (ty, name) = (self.types.name(ty), value(id));
             format!("{declaration}; LOAD_WORDS(GLOBAL, {ty}, 1, {word}, &{item}, &{name});")
