@@ -103,11 +103,17 @@ fn impulses_in_lines_too_long_for_the_cache() -> Result<()> {
     for (line, place) in places.iter().enumerate() {
         lines.write()?[line * len + place].re = len as f32;
     }
-    let series = lines.ifft().run(&"cpu:2".parse()?)?;
-    for (line, place) in series.read()?.chunks(len).zip(places) {
-        for (k, result) in widen(line).iter().enumerate() {
-            let error = (result - C::cis(TAU * (k * place % len) as f64 / len as f64)).norm();
-            assert!(error <= BOUND * f64::from(f32::EPSILON), "{place}, {k}: {error}");
+    // The first works in its target. The second scales its results, and so needs room of its own.
+    let cpu = "cpu:2".parse()?;
+    for (results, sign, size) in
+        [(lines.fft().run(&cpu)?, -1.0, len), (lines.ifft().run(&cpu)?, 1.0, 1)]
+    {
+        for (line, place) in results.read()?.chunks(len).zip(places) {
+            for (k, result) in widen(line).iter().enumerate() {
+                let exact = C::cis(sign * TAU * (k * place % len) as f64 / len as f64);
+                let error = (result / size as f64 - exact).norm();
+                assert!(error <= BOUND * f64::from(f32::EPSILON), "{place}, {k}: {error}");
+            }
         }
     }
     Ok(())

@@ -112,26 +112,14 @@ pub struct Partials<T>(pub Vec<T>);
 impl<T: Element> Partials<T> {
     /// The `len` items that `write` delivers.
     pub fn new(len: usize, write: impl FnOnce(&dyn Output<T>) -> Result<()>) -> Result<Self> {
-        let mut partials = Self::blank(len)?;
-        partials.rewrite(write).map(|()| partials)
-    }
-
-    /// Room for `len` items.
-    pub fn blank(len: usize) -> Result<Self> {
-        let mut items = reserve(len)?;
+        let (mut items, item) = (reserve(len)?, std::alloc::Layout::new::<T>());
         items.resize(len, T::placeholder());
-        Ok(Self(items))
-    }
-
-    /// Replaces the items with those that `write` delivers.
-    pub fn rewrite(&mut self, write: impl FnOnce(&dyn Output<T>) -> Result<()>) -> Result<()> {
-        let (len, item) = (self.0.len(), std::alloc::Layout::new::<T>());
         let place =
-            Place::new(self.0.as_mut_ptr().cast(), &Layout::row_major([1, 1, 1, len]), item.size());
+            Place::new(items.as_mut_ptr().cast(), &Layout::row_major([1, 1, 1, len]), item.size());
         let destination = Destination { fields: &[(0, place)], item };
         let results = Results { destination, epilogue: None, first: 0, len };
         // SAFETY: the place is that of the items, which nothing else touches until `write` ends.
-        write(unsafe { results.typed() })
+        write(unsafe { results.typed() }).map(|()| Self(items))
     }
 }
 

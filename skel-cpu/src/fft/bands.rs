@@ -7,14 +7,15 @@ use skel_core::transform::Transform;
 use skel_core::{Element, Float, Result};
 
 use super::plan::plan;
-use crate::pieces::{Input, Output, cut, reserve, scratch};
+use crate::memory::Aligned;
+use crate::pieces::{Input, Output, cut, reserve};
 use crate::pool::{Cpu, grain};
 
 /// The most lines in a band.
 const WIDTH: usize = 32;
 /// A band narrows to stay within this, and so in the second-level cache.
 const BAND_BYTES: usize = 512 << 10;
-/// The rows that are transposed together.
+/// The rows that are transposed together, while the next are fetched. No processor foresees rows so far apart.
 const ROWS: usize = 8;
 
 /// Some adjacent lines.
@@ -46,8 +47,11 @@ impl Cpu {
         reserve::<Complex<T>>(2 * (most + 1) * len)?;
         let (plan, bands) = (plan::<I, T>(transform), pitch.div_ceil(most));
         self.share(outer * bands, grain(4 * most * len, input.is_costly()), &|range| {
-            let (mut items, mut results, mut spare) =
-                (scratch(most * len), scratch(most * kept), scratch(plan.scratch_len));
+            let (mut items, mut results, mut spare) = (
+                Aligned::new(most * len),
+                Aligned::new(most * kept),
+                Aligned::new(plan.scratch_len),
+            );
             for n in range {
                 let (plane, first) = (n / bands, n % bands * most);
                 let width = most.min(pitch - first);
@@ -75,6 +79,7 @@ impl Band {
         let (len, mut tile) = (lines.len() / width, [[T::placeholder(); WIDTH]; ROWS]);
         for rows in cut(0..len, ROWS) {
             for (n, row) in rows.clone().zip(&mut tile) {
+                input.ahead(start + (n + ROWS) * pitch).fetch(width * size_of::<T>());
                 input.fill(start + n * pitch, &mut row[..width]);
             }
             for (line, column) in lines.chunks_exact_mut(len).zip(0..WIDTH) {
@@ -105,6 +110,7 @@ impl Band {
                     .for_each(|(item, row)| row[column] = *item);
             }
             for (n, row) in rows.zip(&tile) {
+                output.ahead(start + (n + ROWS) * pitch).fetch(width * size_of::<T>());
                 // SAFETY: the caller's promise.
                 unsafe { output.deliver(start + n * pitch, &row[..width]) };
             }
