@@ -110,10 +110,10 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
     UNROLL for (int row = 0; row < ROWS; ++row) {
         index_t team = first_team + row * (THREADS / TEAM);
         if (THREAD % TEAM != 0 || team >= teams) return;
-        // Only a lone line can end in a part of a run.
+        // Only a lone line can end in a part of a run. Mesa's driver for the CPU loads once even if it does not.
         if (!SHORT_ROWS && team == teams - 1) {
             DO_NOT_UNROLL for (index_t i = runs_len; i < len; ++i)
-                totals[row] = combine(ENV, totals[row], load(ENV, load_position(ENV, i)));
+                totals[row] = combine(ENV, totals[row], load(ENV, load_position(ENV, IS_GPU ? i : MIN(i, len - 1))));
         }
         store(ENV, store_position(ENV, JOINS ? 0 : team), result_of(ENV, true, totals[row]));
     }
