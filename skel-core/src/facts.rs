@@ -21,6 +21,8 @@ pub struct Facts {
     pub cost: u32,
     /// Whether it checks anything.
     pub can_fault: bool,
+    /// Whether values decide how long one of its loops goes on.
+    pub has_open_loop: bool,
     /// The bytes of the largest value that it names, which may be its captures or a local array.
     pub largest_value: usize,
     /// Whether it computes with `f64`.
@@ -44,7 +46,13 @@ impl Recipe {
         KNOWN.with_borrow(|known| known.get(&self.id).copied()).unwrap_or_else(|| {
             // The CPU runs what cannot be staged, such as recursion.
             let cost = COSTLY * UNKNOWN_TRIPS;
-            let unknown = Facts { cost, can_fault: true, takes_slices: true, ..Facts::default() };
+            let unknown = Facts {
+                cost,
+                can_fault: true,
+                has_open_loop: true,
+                takes_slices: true,
+                ..Facts::default()
+            };
             let facts = (self.stage)().map_or(unknown, |function| function.facts());
             KNOWN.with_borrow_mut(|known| known.insert(self.id, facts));
             facts
@@ -70,9 +78,9 @@ impl Function {
             }
             Stmt::If(_, then, otherwise) => self.cost(then, facts).max(self.cost(otherwise, facts)),
             Stmt::Loop(counter, body) => {
-                let trips = counter
-                    .and_then(|it| it.trips)
-                    .map_or(UNKNOWN_TRIPS, |it| it.try_into().unwrap_or(u32::MAX));
+                let trips = counter.and_then(|it| it.trips);
+                facts.has_open_loop |= trips.is_none();
+                let trips = trips.map_or(UNKNOWN_TRIPS, |it| it.try_into().unwrap_or(u32::MAX));
                 self.cost(body, facts).saturating_mul(trips)
             }
             Stmt::Scope(_, body) => self.cost(body, facts),

@@ -168,7 +168,7 @@ impl<'a> Splitter<'a> {
                     items.slice(RANK - 1, leaves.start - first..leaves.end - first).local();
                 Local::skeleton(
                     entry,
-                    Skeleton::Reproducible(Reducer { start: None, ..reducer }),
+                    Skeleton::Reproducible(Reducer { start: None, shortcut: None, ..reducer }),
                     [leaves],
                     vector(1),
                 )

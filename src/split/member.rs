@@ -62,6 +62,10 @@ impl Task<'_> {
             Splitter { team, backend, graph, plan, arena, worker, targets, stored, parts };
         splitter.gather(captured);
         plan.partly_seen.iter().try_for_each(|&id| splitter.spread(id).map(drop))?;
+        // No result depends on the items that are left out, so none would tell other ranks of their faults.
+        if team.spans_processes() && !plan.partly_seen.is_empty() {
+            splitter.worker.agree()?;
+        }
 
         // A total is on the host, and is most often read there.
         let is_total = plan[root].method == Method::Stored && plan[root].home.is_none();
@@ -153,7 +157,8 @@ impl<'a> Splitter<'a> {
                     (memory, Holdings { layout: Layout::row_major(shape), ..holdings }, None, true)
                 }
                 Share::Kept { memory, holdings } => {
-                    (memory.filter(|_| own > 0), holdings, None, false)
+                    // An empty block is written too, or it would stay spoilt.
+                    (memory.filter(|it| own > 0 || it.len() == 0), holdings, None, false)
                 }
             };
             let parcel = memory.as_mut().and_then(|memory| {

@@ -33,6 +33,7 @@ pub struct Node {
     pub method: Method,
     /// Whether it comes of folds across the members, and of no other array that is split. Such a result is whole.
     pub is_folded: bool,
+    is_needed: bool,
     reads_target: bool,
     can_fault: bool,
 }
@@ -118,6 +119,21 @@ fn hides_items(entry: &Entry, input: &Entry) -> bool {
         }
 }
 
+/// All that ranks must agree on for a node, which leaves out values and addresses.
+fn hash_call(entry: &Entry, digest: &mut DefaultHasher) {
+    (entry.shape, entry.item.size()).hash(digest);
+    entry.functions().for_each(|function| function.recipe().hash(digest));
+    if let Some(it) = entry.skeleton() {
+        (it.kind(), it.lines(), it.frame().map(|frame| frame.overlap)).hash(digest);
+    }
+    match entry.op {
+        Op::View(view) => view.hash(digest),
+        Op::Skeleton(Skeleton::Scan(.., order), _) => order.hash(digest),
+        Op::Skeleton(Skeleton::Repeat(repeat), _) => repeat.steps.hash(digest),
+        _ => {}
+    }
+}
+
 pub fn refusal(what: std::fmt::Arguments) -> Error {
     error!(Unsupported, "a cluster cannot split {what}")
 }
@@ -156,9 +172,8 @@ impl Plan {
             let reads_target = matches!(entry.op, Op::Target(_))
                 || method != Method::Stored && inputs(entry).iter().any(reads);
             let is_folded = plan.is_folded(graph, entry, method);
-            (entry.shape, entry.item.size(), method, entry.skeleton().map(Skeleton::kind))
-                .hash(&mut digest);
-            entry.functions().for_each(|function| function.recipe().hash(&mut digest));
+            method.hash(&mut digest);
+            hash_call(entry, &mut digest);
             let mut doubtful =
                 inputs(entry).iter().filter(|&&input| plan[input].can_fault).peekable();
             let has_checks = entry.functions().any(|function| function.facts().can_fault);
@@ -167,7 +182,8 @@ impl Plan {
                 .filter(|&&input| !reads(&input) && hides_items(entry, &graph[input]))
                 .collect();
             plan.partly_seen.extend(hidden);
-            plan.nodes[id.0] = Node { home, method, is_folded, reads_target, can_fault };
+            plan.nodes[id.0] =
+                Node { home, method, is_folded, is_needed: true, reads_target, can_fault };
         }
         let captured = graph
             .gathered
@@ -198,10 +214,21 @@ impl Plan {
     /// The skeletons for which members exchange items.
     pub fn collectives(&self, graph: &Graph) -> Vec<&'static str> {
         let exchanges = |(node, (_, entry)): (&Node, (Id, &Entry))| {
-            let skeleton = entry.skeleton()?;
-            let is_alone = matches!(node.method, Method::NearHome | Method::Whole)
-                && skeleton.frame().is_none();
-            (!is_alone).then_some(skeleton.kind())
+            let skeleton = entry.skeleton().filter(|_| node.is_needed)?;
+            let split_axis =
+                |n: usize| self[inputs(entry)[n]].home.as_ref().map(|it| it.owned.axis);
+            let exchanges = match (skeleton, skeleton.frame(), skeleton.lines()) {
+                (Skeleton::Product(_), ..) => split_axis(1).is_some(),
+                (_, Some(frame), _) => {
+                    node.home.as_ref().is_some_and(|it| frame.overlap.0[it.owned.axis].span > 1)
+                }
+                (.., Some(lines)) if matches!(node.method, Method::NearHome | Method::Whole) => {
+                    let shape = &graph[entry.inputs[0]].shape;
+                    split_axis(0).is_some_and(|axis| !runs_across(shape, axis, lines))
+                }
+                _ => true,
+            };
+            exchanges.then_some(skeleton.kind())
         };
         self.nodes.iter().zip(graph.entries()).filter_map(exchanges).collect()
     }

@@ -2,7 +2,7 @@
 //!
 //! The quick way takes a round on a slab as if that were the whole array. Then the items near a false edge are wrong, and are
 //! overwritten or dropped. They might also fault, and if anything does, the round is taken again a step at a time, each
-//! on just the items that the next one needs.
+//! on just the items that the next one needs. A function that might never end on a wrong item is always taken so.
 
 use std::ops::Range;
 
@@ -205,7 +205,9 @@ impl<'a> Round<'_, 'a> {
         let pays = |gpu| repeat.stepping(entry.inputs, graph).pays(repeat.steps, gpu);
         let inputs =
             [slab.items.clone()].into_iter().chain(self.weights.clone()).chain(slab.others.clone());
-        (repeat.steps > 1 && gpu.is_none_or(pays)).then(|| {
+        let may_hang = slab.results.len() < whole.input
+            && entry.functions().any(|it| it.facts().has_open_loop);
+        (repeat.steps > 1 && !may_hang && gpu.is_none_or(pays)).then(|| {
             Local::skeleton(
                 entry,
                 Skeleton::Repeat(repeat),

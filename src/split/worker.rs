@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use skel_core::layout::Dims;
 use skel_core::ty::Type;
-use skel_core::{Error, Result};
+use skel_core::{Error, Result, error};
 
 use super::local::{Local, Place};
 use crate::array::{Memory, Parcel, bytes_of};
@@ -165,6 +165,12 @@ impl<'a> Worker<'a> {
                 Chore::Copy(items, place) => (items, place),
                 Chore::Receive { from, room, place } => {
                     let parcel = self.arrival(from, room);
+                    let is_due = parcel.bytes == place.layout.items() * place.item.size();
+                    self.or_default(|_| {
+                        is_due.then_some(()).ok_or_else(|| {
+                            error!(Cluster, "rank {from} has sent other items than were due")
+                        })
+                    });
                     if place.stretch().is_some_and(|stretch| stretch.is(&parcel)) {
                         continue;
                     }
@@ -216,6 +222,13 @@ impl<'a> Worker<'a> {
         let all = self.concatenate(own)?;
         // SAFETY: every member has given such.
         Ok(unsafe { all.items() }.to_vec())
+    }
+
+    /// Fails on all members if any has.
+    pub fn agree(&mut self) -> Result<()> {
+        self.catch_up();
+        self.or_default(Engine::wait_for_faults);
+        self.concatenate(Parcel::EMPTY).map(drop)
     }
 
     fn letter(&self, parcel: Parcel) -> Letter {

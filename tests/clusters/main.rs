@@ -69,6 +69,58 @@ fn a_list_of_names_is_a_cluster() -> Result<()> {
 }
 
 #[test]
+fn explain_names_the_skeletons_that_exchange_items() -> Result<()> {
+    let cluster = cpus(3)?;
+    let x = cluster.full([9, 9], 1.0_f32)?;
+    let (centre, less) = (f!(|w: Window<f32, 2>| w[[0, 0]]), f!(|a: f32, b: f32| a < b));
+    for (explanation, names) in [
+        (x.map_overlap([0, 1], Edge::Wrap, centre).explain(&cluster), "nothing"),
+        (x.map_overlap([1, 0], Edge::Wrap, centre).repeat(5).explain(&cluster), "repeat"),
+        (x.sort_by(less).along(1).explain(&cluster), "nothing"),
+        (x.sort_by(less).along(0).explain(&cluster), "sort"),
+        (x.matmul(&x).explain(&cluster), "product"),
+    ] {
+        let explanation = explanation?;
+        assert!(explanation.contains(&format!("exchange items for: {names}\n")), "{explanation}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_repeated_function_sees_no_window_that_would_hang_it() -> Result<()> {
+    let step = f!(|w: Window<u32, 1>| {
+        let (rise, mut rest) = (w[1] - w[0], 10);
+        while rest >= rise {
+            rest -= rise;
+        }
+        w[0] + rest
+    });
+    let x = Vector::from_iter(0..64_u32);
+    let sum = x.map_overlap([1], Edge::Wrap, step).repeat(4).sum();
+    let cluster = cpus(2)?;
+    assert_eq!(sum.run(&cluster)?.get()?, 2116);
+    Ok(())
+}
+
+#[test]
+fn an_overwrite_mends_empty_blocks_too() -> Result<()> {
+    let cluster = cpus(3)?;
+    let mut x = indices(2).run(&cluster)?;
+    assert_eq!(x.update(f!(|v| 1 / v)).run(&cluster).unwrap_err().kind(), ErrorKind::Fault);
+    indices(2).run_into(&mut x, &cluster)?;
+    assert_eq!(x.read()?, [0, 1]);
+    Ok(())
+}
+
+#[test]
+fn a_reproducible_argmin_finds_the_first() -> Result<()> {
+    let x = Vector::from([3, 1, 2, 1]);
+    let cluster = cpus(3)?;
+    assert_eq!(x.argmin().reproducible().run(&cluster)?.get()?, (1, [1]));
+    Ok(())
+}
+
+#[test]
 fn an_array_goes_between_clusters_and_backends() -> Result<()> {
     let (two, three, cpu) = (cpus(2)?, cpus(3)?, "cpu".parse()?);
     let mut x = indices(12).run(&two)?;

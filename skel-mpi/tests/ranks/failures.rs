@@ -26,6 +26,9 @@ fn on_each_rank() -> Result<()> {
         assert_fails(slope.sum().run(&cluster), ErrorKind::Fault, &format!("rank {owner}: "));
         let gathered = inverse.run(&cluster).and_then(|inverse| inverse.gather(0, &cluster));
         assert_fails(gathered, ErrorKind::Fault, "zero");
+        // The item that faults is no part of these.
+        assert_fails(inverse.slice([..3]).run(&cluster), ErrorKind::Fault, "zero");
+        assert_fails(inverse.index_axis(0, 0).run(&cluster), ErrorKind::Fault, "zero");
         assert_works(&cluster);
     }
 
@@ -83,6 +86,34 @@ fn differing_calls() -> Result<()> {
 fn differing_waits() -> Result<()> {
     part_ways(|x, cluster| {
         x.slice([..5]).run_into(x.clone().view_mut().slice_axis(0, 10..15), cluster)
+    })
+}
+
+/// Has each rank `sum` with its own number, which changes no shape.
+fn differ_in(sum: impl FnOnce(&Vector<usize>, &Cluster) -> Result<Scalar<usize>>) -> Result<()> {
+    let cluster = crate::start();
+    let x = indices(30).run(&cluster)?;
+    assert_fails(sum(&x, &cluster), ErrorKind::Cluster, "not making the same calls");
+    Ok(())
+}
+
+#[test]
+#[ignore = "the other tests run it under mpirun"]
+fn differing_radii() -> Result<()> {
+    differ_in(|x, on| x.map_overlap([1 + on.rank()], Edge::Clamp, f!(|w| w[-1])).sum().run(on))
+}
+
+#[test]
+#[ignore = "the other tests run it under mpirun"]
+fn differing_views() -> Result<()> {
+    differ_in(|x, on| x.map(f!(|v| v + 1)).slice([on.rank()..on.rank() + 20]).sum().run(on))
+}
+
+#[test]
+#[ignore = "the other tests run it under mpirun"]
+fn differing_steps() -> Result<()> {
+    differ_in(|x, on| {
+        x.map_overlap([1], Edge::Wrap, f!(|w| w[1])).repeat(3 + on.rank()).sum().run(on)
     })
 }
 
