@@ -164,13 +164,7 @@ impl<'a> Worker<'a> {
             let (items, place) = match self.chores.pop_front().expect("it was counted") {
                 Chore::Copy(items, place) => (items, place),
                 Chore::Receive { from, room, place } => {
-                    let parcel = self.arrival(from, room);
-                    let is_due = parcel.bytes == place.layout.items() * place.item.size();
-                    self.or_default(|_| {
-                        is_due.then_some(()).ok_or_else(|| {
-                            error!(Cluster, "rank {from} has sent other items than were due")
-                        })
-                    });
+                    let parcel = self.arrival(from, room, place.layout.items() * place.item.size());
                     if place.stretch().is_some_and(|stretch| stretch.is(&parcel)) {
                         continue;
                     }
@@ -181,12 +175,15 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// The next parcel from a member, on this one's machine. That may be `room`.
-    fn arrival(&mut self, from: usize, room: Option<Parcel>) -> Parcel {
+    /// The next parcel from a member, of so many `bytes`, on this one's machine. That may be `room`.
+    fn arrival(&mut self, from: usize, room: Option<Parcel>, bytes: usize) -> Parcel {
         let offered =
             room.as_ref().filter(|it| it.gpu.is_none_or(|gpu| self.post.delivers_to(gpu)));
         let parcel = self.open(from, offered);
         self.or_default(|engine| match room {
+            _ if parcel.bytes != bytes => {
+                Err(error!(Cluster, "rank {from} has sent {} bytes, not {bytes}", parcel.bytes))
+            }
             Some(room @ Parcel { gpu: Some(gpu), .. }) if parcel.gpu.is_none() => gpu
                 .upload_aside(&room.device(engine)?, parcel.contents(), engine.tally)
                 .map(|()| room),
