@@ -76,6 +76,7 @@ int cuMemAlloc_v2(void** memory, size_t bytes) IN_CONTEXT(take(memory, bytes))
 int cuMemFree_v2(void* memory) IN_CONTEXT(give_back(memory))
 int cuMemsetD8Async(void* to, int byte, size_t bytes, void* stream) IN_CONTEXT(!memset(to, byte, bytes))
 int cuMemcpyDtoHAsync_v2(void* to, void* from, size_t bytes, void* stream) IN_CONTEXT(!memcpy(to, from, bytes))
+int cuMemcpyPeerAsync(void* to, void* own, void* from, void* other, size_t bytes, void* stream) IN_CONTEXT(!memcpy(to, from, bytes))
 
 int cuMemHostAlloc(void** memory, size_t bytes, unsigned flags) {
     pinned_end = (pinned = *memory = malloc(bytes)) + bytes;
