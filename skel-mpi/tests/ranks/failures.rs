@@ -106,7 +106,7 @@ fn differing_radii() -> Result<()> {
 #[test]
 #[ignore = "the other tests run it under mpirun"]
 fn differing_views() -> Result<()> {
-    differ_in(|x, on| x.map(f!(|v| v + 1)).slice([on.rank()..on.rank() + 20]).sum().run(on))
+    differ_in(|x, on| x.map(f!(|v| v + 1)).slice_axis(0, on.rank()..on.rank() + 20).sum().run(on))
 }
 
 #[test]
