@@ -167,6 +167,22 @@ fn lines_along_each_axis_are_transformed_apart() -> Result<()> {
     Ok(())
 }
 
+/// A device's block takes many short lines, and hands their items around in another way for each length.
+#[test]
+fn many_short_lines() -> Result<()> {
+    for backend in support::backends() {
+        for len in [4, 16, 45, 256] {
+            let lines = Matrix::from_vec([301, len], noise::<f32>(301 * len))?;
+            let spectra = lines.fft().run(&backend)?;
+            let pairs = lines.read()?.chunks(len).zip(spectra.read()?.chunks(len));
+            for (line, results) in pairs.step_by(20) {
+                check(&backend.to_string(), line, results, -1.0, 1.0);
+            }
+        }
+    }
+    Ok(())
+}
+
 #[test]
 fn maps_fuse_and_data_stays_on_the_device() -> Result<()> {
     for backend in support::backends() {

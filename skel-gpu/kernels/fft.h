@@ -1,11 +1,24 @@
-// One pass of a Stockham transform: it joins transforms of `done` items into ones SPAN times as
-// long. A block takes COLUMNS such joins into shared memory, and does each in small stages, which
-// are Stockham passes again. STAGES holds their radices, four bits each.
+// One pass of a Stockham transform: it joins transforms of `done` items into ones SPAN times as long. A
+// block does COLUMNS such joins, in stages that are Stockham passes again. Its items stay in registers,
+// where each thread has whole butterflies of a stage, and only change hands through shared memory.
+//
+// In a stage, the butterfly in `row` takes the rows `row + k * SPAN / radix` of its column. If the stage
+// IS_ALONG, neighbouring threads have neighbouring rows, and otherwise neighbouring columns.
 #include "butterflies.h"
 
 #define TILE_LEN (SPAN * COLUMNS)
-// The gap lets a tile be walked along either axis without bank conflicts.
-#define PLACE(row, column) ((row) * (COLUMNS + 1) + (column))
+#define STEPS(radix) DIV_CEIL(TILE_LEN / (radix), THREADS)
+
+typedef struct { Real parts[ROOM]; } Shared;
+
+// Spare threads repeat the last one's work.
+typedef struct { u32 row, column; bool is_spare; } Butterfly;
+
+DEVICE Butterfly nth_butterfly(u32 step, u32 radix, bool is_along) {
+    u32 rows = SPAN / radix, own = step * THREADS + THREAD, n = MIN(own, rows * COLUMNS - 1);
+    Butterfly butterfly = {is_along ? n % rows : n / COLUMNS, is_along ? n / rows : n % COLUMNS, own > n};
+    return butterfly;
+}
 
 typedef struct {
     index_t from, to;  // its first item and its first result
@@ -13,80 +26,116 @@ typedef struct {
     index_t phase;     // its place in the transforms that it joins
 } Column;
 
-typedef struct {
-    ALIGN(16) Value tiles[2][PLACE(SPAN, 0)];
-    ALIGN(16) Value roots[SPAN];
-    Column columns[COLUMNS];
-} Shared;
+#define INNER (ARE_ROWS ? 1 : (index_t)u->inner)
+#define DONE_BEFORE (IS_FIRST ? 1 : (index_t)u->done)
+#define JOINS (IS_LAST ? DONE_BEFORE : (index_t)u->joins)
 
-DEVICE Column find_column(ENV_PARAMS, index_t n) {
-    index_t len = u->len, inner = u->inner, joins = len / SPAN;
-    index_t across = n % inner, join = n / inner % joins, outer = n / inner / joins;
-    index_t phase = join % (index_t)u->done, result = (join - phase) * SPAN + phase;
-    Column column = {(outer * len + join) * inner + across, (outer * (index_t)u->kept + result) * inner + across, result, phase};
-    return column;
+DEVICE Column find_column(ENV_PARAMS, u32 column) {
+    index_t n = MIN((index_t)BLOCK * COLUMNS + column, (index_t)u->columns - 1);
+    index_t across = n % INNER, join = n / INNER % JOINS, outer = n / INNER / JOINS;
+    index_t phase = IS_LAST ? join : join % DONE_BEFORE, result = (join - phase) * SPAN + phase;
+    Column found = {(outer * JOINS * SPAN + join) * INNER + across, (outer * (index_t)u->kept + result) * INNER + across, result, phase};
+    return found;
 }
 
-// Neighbouring threads go along a column if its items are adjacent in memory, and else across.
-#define ROW(n, is_along) ((is_along) ? (n) % SPAN : (n) / COLUMNS)
-#define COLUMN(n, is_along) ((is_along) ? (n) / SPAN : (n) % COLUMNS)
-
-DEVICE void load_columns(ENV_PARAMS, SHARED Shared* shared) {
-    index_t spacing = (index_t)u->len / SPAN * (index_t)u->inner;
-    Loaded items[DIV_CEIL(TILE_LEN, THREADS)];
-    UNROLL for (u32 step = 0; step < DIV_CEIL(TILE_LEN, THREADS); ++step) {
-        u32 n = MIN(step * THREADS + THREAD, TILE_LEN - 1);
-        items[step] = load(ENV, load_position(ENV, shared->columns[COLUMN(n, LOADS_ALONG)].from + ROW(n, LOADS_ALONG) * spacing));
-    }
-    UNROLL for (u32 step = 0; step < DIV_CEIL(TILE_LEN, THREADS); ++step) {
-        u32 n = step * THREADS + THREAD, row = ROW(n, LOADS_ALONG), column = COLUMN(n, LOADS_ALONG);
-        if (n >= TILE_LEN) break;
+DEVICE void load_items(ENV_PARAMS, Value items[HELD]) {
+    UNROLL for (u32 step = 0; step < STEPS(FIRST_RADIX); ++step) {
+        Butterfly own = nth_butterfly(step, FIRST_RADIX, LOADS_ALONG);
+        index_t from = find_column(ENV, own.column).from;
+        UNROLL for (u32 k = 0; k < FIRST_RADIX; ++k) {
+            Loaded item = load(ENV, load_position(ENV, from + (own.row + k * (SPAN / FIRST_RADIX)) * JOINS * INNER));
 #if LOADS_REALS
-        Value item = complex_of(items[step], 0);
+            items[step * FIRST_RADIX + k] = complex_of(item, 0);
 #else
-        Value item = items[step];
+            items[step * FIRST_RADIX + k] = item;
 #endif
-        if (!IS_FIRST) item = times(item, root_of_unity(row * shared->columns[column].phase, (index_t)u->done * SPAN));
-        shared->tiles[0][PLACE(row, column)] = item;
+        }
+    }
+    UNROLL for (u32 step = 0; step < (IS_FIRST ? 0 : STEPS(FIRST_RADIX)); ++step) {
+        Butterfly own = nth_butterfly(step, FIRST_RADIX, LOADS_ALONG);
+        index_t phase = find_column(ENV, own.column).phase;
+        twiddle(items + step * FIRST_RADIX, FIRST_RADIX, true, own.row * phase, SPAN / FIRST_RADIX * phase, DONE_BEFORE * SPAN);
     }
 }
 
-DEVICE void stage(SHARED Shared* shared, u32 from, u32 radix, u32 done) {
-    u32 joins = SPAN / radix;
-    UNROLL for (u32 first = 0; first < joins * COLUMNS; first += THREADS) {
-        u32 join = (first + THREAD) / COLUMNS, column = (first + THREAD) % COLUMNS, phase = join % done;
-        if (join >= joins) break;
-        Value items[MAX_RADIX];
-        UNROLL for (u32 n = 0; n < radix; ++n) {
-            items[n] = shared->tiles[from][PLACE(join + n * joins, column)];
-            if (n > 0 && done > 1) items[n] = times(items[n], shared->roots[n * phase * (joins / done)]);
+DEVICE void store_items(ENV_PARAMS, const Value items[HELD]) {
+    UNROLL for (u32 step = 0; step < STEPS(LAST_RADIX); ++step) {
+        Butterfly own = nth_butterfly(step, LAST_RADIX, STORES_ALONG);
+        Column column = find_column(ENV, own.column);
+        bool is_real = !own.is_spare & ((index_t)BLOCK * COLUMNS + own.column < (index_t)u->columns);
+        UNROLL for (u32 k = 0; k < LAST_RADIX; ++k) {
+            index_t along = (own.row + k * (SPAN / LAST_RADIX)) * DONE_BEFORE;
+            if (is_real & (KEEPS_ALL || column.result + along < (index_t)u->kept))
+                store(ENV, store_position(ENV, column.to + along * INNER), items[step * LAST_RADIX + k]);
         }
-        transform_small(items, radix, shared->roots, joins);
-        UNROLL for (u32 n = 0; n < radix; ++n)
-            shared->tiles[1 - from][PLACE((join - phase) * radix + phase + n * done, column)] = items[n];
     }
-    sync_block();
 }
+
+#for_each_stage
+DEVICE void transform_items(Value items[HELD]) {
+    UNROLL for (u32 step = 0; step < STEPS(RADIX); ++step) {
+        if (DONE > 1) twiddle(items + step * RADIX, RADIX, false, 0, nth_butterfly(step, RADIX, IS_ALONG).row % DONE, DONE * RADIX);
+        transform_small(items + step * RADIX, RADIX);
+    }
+}
+
+#if NEXT_RADIX
+// Shared memory holds one part, real or imaginary, of a PIECE of the rows. After the results of each short
+// transform comes a GAP, which keeps threads out of each other's banks.
+#define PLACE(row, column) ((column) * COLUMN_PITCH + (row) * ROW_PITCH + (row) / (DONE * RADIX) * GAP)
+#define PIECE (SPAN / PIECES)
+
+DEVICE void give(SHARED Shared* shared, bool is_real_part, u32 piece, const Value items[HELD]) {
+    UNROLL for (u32 step = 0; step < STEPS(RADIX); ++step) {
+        Butterfly own = nth_butterfly(step, RADIX, IS_ALONG);
+        u32 phase = own.row % DONE, row = (own.row - phase) * RADIX + phase;
+        if (own.is_spare | (row / PIECE != piece)) continue;
+        SHARED Real* first = shared->parts + PLACE(row % PIECE, own.column);
+        UNROLL for (u32 k = 0; k < RADIX; ++k)
+            first[k * DONE * ROW_PITCH] = is_real_part ? items[step * RADIX + k].re_ : items[step * RADIX + k].im_;
+    }
+}
+
+DEVICE void take(SHARED Shared* shared, bool is_real_part, u32 piece, Value items[HELD]) {
+    UNROLL for (u32 step = 0; step < STEPS(NEXT_RADIX); ++step) {
+        Butterfly own = nth_butterfly(step, NEXT_RADIX, NEXT_IS_ALONG);
+        SHARED const Real* first = shared->parts + PLACE(own.row, own.column);
+        UNROLL for (u32 k = 0; k < NEXT_RADIX / PIECES; ++k) {
+            u32 n = step * NEXT_RADIX + piece * (NEXT_RADIX / PIECES) + k;
+            Real part = first[PLACE(k * (SPAN / NEXT_RADIX), 0)];
+            if (is_real_part) items[n].re_ = part;
+            else items[n].im_ = part;
+        }
+    }
+}
+
+DEVICE void pass_part(SHARED Shared* shared, bool is_real_part, const Value items[HELD], Value next[HELD]) {
+    UNROLL for (u32 piece = 0; piece < PIECES; ++piece) {
+        sync_block();
+        give(shared, is_real_part, piece, items);
+        sync_block();
+        take(shared, is_real_part, piece, next);
+    }
+}
+
+// Hands the results to the threads that have them in the next stage. PoCL miscompiles a loop over the two parts.
+DEVICE void exchange(SHARED Shared* shared, Value items[HELD]) {
+    Value next[HELD] = {0};
+    pass_part(shared, true, items, next);
+    pass_part(shared, false, items, next);
+    UNROLL for (u32 n = 0; n < HELD; ++n) items[n] = next[n];
+}
+#endif
+#end_stage
 
 DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
-    index_t first = (index_t)BLOCK * COLUMNS, count = MIN((index_t)u->columns - first, COLUMNS);
-    for (u32 n = THREAD; n < COLUMNS; n += THREADS) shared->columns[n] = find_column(ENV, first + MIN(n, count - 1));
-    for (u32 n = THREADS - 1 - THREAD; n < SPAN; n += THREADS) shared->roots[n] = root_of_unity(n, SPAN);
-    sync_block();
-    load_columns(ENV, shared);
-    sync_block();
-
-    // Written out, so that each radix is a constant.
-#define RADIX(n) ((STAGES >> 4 * (n)) & 15)
-#define STAGE(n) if (RADIX(n)) { stage(shared, side, RADIX(n), done); side = 1 - side; done *= RADIX(n); }
-    u32 side = 0, done = 1;
-    STAGE(0) STAGE(1) STAGE(2) STAGE(3) STAGE(4)
-
-    UNROLL for (u32 step = 0; step < DIV_CEIL(TILE_LEN, THREADS); ++step) {
-        u32 n = step * THREADS + THREAD, row = ROW(n, STORES_ALONG), column = COLUMN(n, STORES_ALONG);
-        if (n >= TILE_LEN || column >= count) continue;
-        index_t along = row * (index_t)u->done;
-        if (shared->columns[column].result + along < (index_t)u->kept)
-            store(ENV, store_position(ENV, shared->columns[column].to + along * (index_t)u->inner), shared->tiles[side][PLACE(row, column)]);
-    }
+    Value items[HELD];
+    load_items(ENV, items);
+#for_each_stage
+    transform_items(items);
+#if NEXT_RADIX
+    exchange(shared, items);
+#endif
+#end_stage
+    store_items(ENV, items);
 }

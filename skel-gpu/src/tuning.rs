@@ -55,6 +55,7 @@ pub(crate) struct Tuning {
     pub fused_rows: FusedRowRules,
     pub fused_windows: FusedWindowRules,
     pub patches: PatchRules,
+    pub fft: FftRules,
 }
 
 /// How a reduction along rows is cut. In one *step*, each thread of a team loads its runs once.
@@ -141,6 +142,16 @@ pub(crate) struct PatchRules {
     /// The blocks that the planes are cut up for, and the fewest planes that a block should then have.
     pub walks_for_each_unit: usize,
     pub planes_for_each_of_halo: usize,
+}
+
+/// How a block's threads hold the items of a Fourier transform.
+pub(crate) struct FftRules {
+    /// The bytes that a thread holds: as a rule, and if that saves a pass.
+    pub usual_bytes: usize,
+    pub most_bytes: usize,
+    pub most_threads: usize,
+    /// The fewest that a pass with a stride loads and stores side by side.
+    pub least_adjacent_bytes: usize,
 }
 
 /// A multiprocessor, as the model of a tile's cost sees it.
@@ -274,6 +285,12 @@ impl Tuning {
                 least_stack: 4,
                 walks_for_each_unit: 8,
                 planes_for_each_of_halo: 16,
+            },
+            fft: FftRules {
+                usual_bytes: registers.min(128),
+                most_bytes: registers,
+                most_threads: large_block(512),
+                least_adjacent_bytes: 64,
             },
         }
     }

@@ -19,6 +19,7 @@ mod repeat;
 mod scan;
 mod segments;
 mod sort;
+mod stockham;
 mod sweep;
 mod tile;
 mod tile_states;
