@@ -10,16 +10,16 @@ typedef struct { Item kept[THREADS / WARP][WARP_LEN]; LookBack counts; } Shared;
 
 // Packs what the warp keeps of its whole runs, and gives their number.
 DEVICE u32 pack(ENV_PARAMS, SHARED Item* kept) {
-    Loaded items[RUNS][load_RUN];
-    load_runs(ENV, items);
+    Runs runs;
+    load_runs(ENV, &runs);
     u32 count = 0;
     UNROLL for (int r = 0; r < RUNS; ++r) {
         bool is_real = nth_run(THREAD, r) < ALL_RUNS;
         u32 own = 0;
-        UNROLL for (int k = 0; k < load_RUN; ++k) own += items[r][k].f0 & is_real;
+        UNROLL for (int k = 0; k < load_RUN; ++k) own += runs.items[r][k].f0 & is_real;
         u32 upto = sum_lanes_upto(own), at = count + upto - own;
         UNROLL for (int k = 0; k < load_RUN; ++k) {
-            if (items[r][k].f0 & is_real) kept[at++] = items[r][k].f1;
+            if (runs.items[r][k].f0 & is_real) kept[at++] = runs.items[r][k].f1;
         }
         count += shuffle_word(upto, WARP - 1);
     }

@@ -1,24 +1,48 @@
 // Scan in one pass: scan a tile in registers, look back for the total before it, add that, store.
+//
+// If it is SEGMENTED, a warp scans unmarked values, and leaves out each step that would cross a mark. Only the
+// totals and the results are marked again.
 #include "look_back.h"
 #include "runs.h"
 
 typedef LookBack Shared;
 
-// Scans a run of each of the first `lanes` lanes, after `seen`, and gives the new total.
-DEVICE Value scan_warp(ENV_PARAMS, Value items[load_RUN], u32 lanes, bool has_seen, Value seen) {
+DEVICE Value unmarked_from_lane(Value value, u32 lane) { RETURN_SHUFFLED(shuffle_word, MARK_WORD) }
+DEVICE Value unmarked_from_below(Value value, u32 lane) { RETURN_SHUFFLED(shuffle_word_up, MARK_WORD) }
+
+DEVICE Value marked(Value value, bool is_marked) {
+#if SEGMENTED
+    value.f0 = is_marked;
+#endif
+    return value;
+}
+
+// What a warp has seen so far: the fold since its last mark, whether there is a mark, and how many of this
+// lane's results come before the first.
+typedef struct { Value total; bool is_marked; u32 unmarked; } Seen;
+
+// Scans a run of each of the first `lanes` lanes, after what has been `seen`.
+DEVICE void scan_warp(ENV_PARAMS, Value items[load_RUN], u32 marks, u32 lanes, bool has_seen, Seen* seen) {
     bool is_real = MAY_COMBINE(LANE < lanes);
     Value total = items[IN_ORDER(0, load_RUN)];
-    UNROLL for (int k = 1; k < load_RUN; ++k) total = extend(ENV, true, total, true, items[IN_ORDER(k, load_RUN)]);
-    UNROLL for (u32 by = 1; by < WARP; by *= 2) total = extend(ENV, is_real & (LANE >= by), from_below(total, by), true, total);
-    total = extend(ENV, is_real & has_seen, seen, true, total);
-    Value below = from_below(total, 1), last = from_lane(total, (lanes - 1) % WARP), whole = lanes > 0 ? last : seen;
-    if (LANE > 0) seen = below;
+    UNROLL for (int k = 1; k < load_RUN; ++k) total = extend(ENV, !(marks >> k & 1), total, true, items[IN_ORDER(k, load_RUN)]);
+
+    u32 marked_lanes = SEGMENTED ? ballot((marks != 0) & (LANE < lanes)) : 0, upto = marked_lanes << (31 - LANE);
+    u32 reach = SEGMENTED ? MIN(LANE, leading_zeros_of_word(upto)) : LANE;
+    UNROLL for (u32 by = 1; by < WARP; by *= 2)
+        total = extend(ENV, is_real & (reach >= by), unmarked_from_below(total, by), true, total);
+    total = extend(ENV, is_real & has_seen & (upto == 0), seen->total, true, total);
+    if (!seen->is_marked & (upto << 1 == 0)) seen->unmarked += MIN(ones_of_word(~marks & (marks - 1)) + EXCLUSIVE, load_RUN);
+    seen->is_marked |= marked_lanes != 0;
+
+    Value below = unmarked_from_below(total, 1), last = unmarked_from_lane(total, (lanes - 1) % WARP);
+    Value own = LANE > 0 ? below : seen->total;
+    if (lanes > 0) seen->total = last;
     UNROLL for (int k = 0; k < load_RUN; ++k) {
-        Value before = seen;
-        seen = extend(ENV, is_real & (has_seen | (LANE > 0) | (k > 0)), seen, true, items[IN_ORDER(k, load_RUN)]);
-        items[IN_ORDER(k, load_RUN)] = EXCLUSIVE ? before : seen;
+        Value before = own;
+        own = extend(ENV, is_real & (has_seen | (LANE > 0) | (k > 0)) & !(marks >> k & 1), own, true, items[IN_ORDER(k, load_RUN)]);
+        items[IN_ORDER(k, load_RUN)] = EXCLUSIVE ? before : own;
     }
-    return whole;
 }
 
 // One thread scans the few items past the last whole run, after `seen`, and gives the new total.
@@ -34,28 +58,30 @@ DEVICE Value scan_rest(ENV_PARAMS, bool has_seen, Value seen) {
 }
 
 DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
-    Value items[RUNS][load_RUN], total = {0};
-    load_runs(ENV, items);
+    Runs held;
+    load_runs(ENV, &held);
     index_t first = nth_run(THREAD - LANE, 0), left = ALL_RUNS - MIN(first, ALL_RUNS);
     u32 runs = MIN(left, RUNS * WARP), warps = DIV_CEIL(MIN(ALL_RUNS - nth_run(0, 0), THREADS * RUNS), RUNS * WARP);
 
     bool has_rest = BACKWARD && first == 0 && (index_t)u->len % load_RUN > 0;
+    Seen seen = {0};
     if (has_rest) {
-        if (LANE == 0) total = scan_rest(ENV, false, total);
-        total = from_lane(total, 0);
+        if (LANE == 0) seen.total = scan_rest(ENV, false, seen.total);
+        seen.total = from_lane(seen.total, 0);
     }
     UNROLL for (int r = 0; r < RUNS; ++r)
-        total = scan_warp(ENV, items[r], MIN(runs - MIN(runs, r * WARP), WARP), has_rest | (r > 0), total);
+        scan_warp(ENV, held.items[r], MARKS(held, r), MIN(runs - MIN(runs, r * WARP), WARP), has_rest | (r > 0), &seen);
 
-    Value before = look_back(ENV, shared, total, warps);
+    Value total = marked(seen.total, seen.is_marked), before = look_back(ENV, shared, total, warps);
 
     UNROLL for (int r = 0; r < RUNS; ++r) {
         if (!MAY_COMBINE(r * WARP + LANE < runs)) continue;
         UNROLL for (int k = 0; k < load_RUN; ++k) {
             bool has_own = !EXCLUSIVE | has_rest | (r > 0) | (LANE > 0) | (IN_ORDER(k, load_RUN) > 0);
-            items[r][k] = scan_result(ENV, first > 0, before, has_own, items[r][k]);
+            Value own = marked(held.items[r][k], r * load_RUN + k >= seen.unmarked);
+            held.items[r][k] = scan_result(ENV, first > 0, before, has_own, own);
         }
-        if (r * WARP + LANE < runs) store_run(ENV, store_position(ENV, IN_ORDER(nth_run(THREAD, r), ALL_RUNS) * load_RUN), items[r]);
+        if (r * WARP + LANE < runs) store_run(ENV, store_position(ENV, IN_ORDER(nth_run(THREAD, r), ALL_RUNS) * load_RUN), held.items[r]);
     }
     if (!BACKWARD && load_RUN > 1 && LANE == 0 && runs > 0 && runs == left)
         scan_rest(ENV, true, extend(ENV, first > 0, before, true, total));

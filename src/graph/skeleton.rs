@@ -96,6 +96,8 @@ pub struct Reducer<'g> {
     pub start: Option<&'g dyn AnyElement>,
     pub combine: Function<'g>,
     pub commutes: bool,
+    /// See [`skel_gpu::Reducer::is_segmented`]. It follows from `combine`.
+    pub is_segmented: bool,
     /// A quicker way for the CPU, from the first input of the node that it folds.
     pub shortcut: Option<Shortcut>,
     pub on_host: &'g dyn Binary,

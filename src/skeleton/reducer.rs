@@ -14,12 +14,13 @@ pub(super) struct Reducer<T, F> {
     pub start: T,
     pub combine: F,
     pub commutes: bool,
+    pub is_segmented: bool,
     pub shortcut: Option<Shortcut>,
 }
 
 impl<T, F> Reducer<T, F> {
     pub fn new(name: &'static str, start: T, combine: F) -> Self {
-        Self { name, start, combine, commutes: false, shortcut: None }
+        Self { name, start, combine, commutes: false, is_segmented: false, shortcut: None }
     }
 
     /// One whose operands may be reordered.
@@ -34,17 +35,17 @@ impl<T: Element, F: Func<(T, T), T>> Reducer<T, F> {
     where
         F: 'g,
     {
-        let Self { name, start, ref combine, commutes, shortcut } = *self;
+        let Self { name, start, ref combine, commutes, is_segmented, shortcut } = *self;
         let combine = graph.body(combine);
-        graph.keep(Reducer { name, start, combine, commutes, shortcut })
+        graph.keep(Reducer { name, start, combine, commutes, is_segmented, shortcut })
     }
 }
 
 impl<T: Element, B: Body<(T, T), T>> Reducer<T, &B> {
     pub fn erased(&self) -> graph::Reducer<'_> {
-        let Self { name, ref start, combine, commutes, shortcut } = *self;
+        let Self { name, ref start, combine, commutes, is_segmented, shortcut } = *self;
         let (start, combine) = (Some(start as &dyn AnyElement), Function::new(combine));
-        graph::Reducer { name, start, combine, commutes, shortcut, on_host: self }
+        graph::Reducer { name, start, combine, commutes, is_segmented, shortcut, on_host: self }
     }
 
     pub fn on_host(

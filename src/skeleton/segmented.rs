@@ -136,7 +136,7 @@ fn flagged<'g, T: Element, const N: usize, C: 'g>(
     flags: impl Source<N, Item = bool> + 'g,
     graph: &mut Graph<'g>,
 ) -> Result<Operand<T, N>> {
-    let Scan { source, reducer: Reducer { start, combine, .. }, order, axis, .. } = scan;
+    let Scan { source, reducer: Reducer { name, start, combine, .. }, order, axis, .. } = scan;
     let flags = flags.lower::<false>(graph)?;
     // Marks are words, since a GPU would spend registers on packing anything narrower.
     let items = flags.zip(source);
@@ -163,7 +163,9 @@ fn flagged<'g, T: Element, const N: usize, C: 'g>(
         a.0 | b.0,
         if b.0 != 0 { b.1 } else { combine.call((a.1, b.1)) }
     ));
-    let folds = Scan { order, axis, ..items.scan((0, start), join) }.operand::<false>(graph)?;
+    let reducer = Reducer { is_segmented: true, ..Reducer::new(name, (0, start), join) };
+    let folds = Scan { reducer, order, axis, ..items.scan((0, start), join) };
+    let folds = folds.operand::<false>(graph)?;
     if order.exclusive {
         folds
             .zip(flags)

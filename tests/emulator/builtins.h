@@ -60,6 +60,7 @@ template <class T> UNCHECKED T atomicCAS(T* place, T expected, T value) {
 #define __popc __builtin_popcount
 #define __popcll __builtin_popcountll
 
+inline int __clz(unsigned x) { return x ? __builtin_clz(x) : 32; }
 inline int __clzll(unsigned long long x) { return x ? __builtin_clzll(x) : 64; }
 
 inline unsigned long long __brevll(unsigned long long x) {

@@ -29,6 +29,10 @@ DEVICE Value fold_siblings(ENV_PARAMS, u32 level) {
     bool is_there = LANE >= rank;
     do {
         if (!is_there) is_there = peek(ENV, slot, &total);
+#if SEGMENTED
+        // A mark hides all totals before it, so they need no waiting for.
+        if (ballot(is_there & (LANE < rank) & (total.f0 != 0)) >> LANE > 1) is_there = true, total.f0 = 1;
+#endif
     } while (ballot(!is_there));
     UNROLL for (u32 by = 1; by < WARP; by *= 2)
         total = extend(ENV, true, total, (LANE % (2 * by) == 0) & (LANE + by < rank), from_above(total, by));

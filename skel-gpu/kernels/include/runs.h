@@ -9,18 +9,31 @@ DEVICE index_t nth_run(u32 thread, int r) {
     return (index_t)BLOCK * (THREADS * RUNS) + (thread / WARP * RUNS + r) * WARP + thread % WARP;
 }
 
-// The first item of this thread's run `r`. One past the end repeats the last, so that no branch comes
-// between the loads.
-DEVICE index_t run_start(ENV_PARAMS, int r) {
-    return IN_ORDER(MIN(nth_run(THREAD, r), ALL_RUNS - 1), ALL_RUNS) * load_RUN;
+// If it is SEGMENTED, an item is a mark and a value. A mark would take a register, so they are taken out as
+// they are loaded, and kept as bits.
+typedef struct { Loaded items[RUNS][load_RUN]; u32 marks[DIV_CEIL(RUNS * load_RUN, 32)]; } Runs;
+
+// The marks of this thread's run `r`, from the lowest bit on.
+#define MARKS(runs, r) ((runs).marks[(r) * load_RUN / 32] >> (r) * load_RUN % 32 & ~0u >> (32 - load_RUN))
+
+// Loads the run `n` of all as this thread's run `r`.
+DEVICE void load_one(ENV_PARAMS, Runs* runs, int r, index_t n) {
+    load_run(ENV, load_position(ENV, IN_ORDER(n, ALL_RUNS) * load_RUN), runs->items[r]);
+#if SEGMENTED
+    UNROLL for (int k = 0; k < load_RUN; ++k) {
+        runs->marks[r * load_RUN / 32] |= runs->items[r][k].f0 << (r * load_RUN + k) % 32;
+        runs->items[r][k].f0 = 0;
+    }
+#endif
 }
 
-// The branch also keeps the assembler from putting off some loads until their use.
-DEVICE void load_runs(ENV_PARAMS, Loaded items[RUNS][load_RUN]) {
+// A run past the end repeats the last, so that no branch comes between the loads. The one around them keeps the
+// assembler from putting off some loads until their use.
+DEVICE void load_runs(ENV_PARAMS, Runs* runs) {
+    UNROLL for (int word = 0; word < DIV_CEIL(RUNS * load_RUN, 32); ++word) runs->marks[word] = 0;
     if (nth_run(THREADS - 1, RUNS - 1) < ALL_RUNS) {
-        UNROLL for (int r = 0; r < RUNS; ++r)
-            load_run(ENV, load_position(ENV, IN_ORDER(nth_run(THREAD, r), ALL_RUNS) * load_RUN), items[r]);
+        UNROLL for (int r = 0; r < RUNS; ++r) load_one(ENV, runs, r, nth_run(THREAD, r));
     } else {
-        UNROLL for (int r = 0; r < RUNS; ++r) load_run(ENV, load_position(ENV, run_start(ENV, r)), items[r]);
+        UNROLL for (int r = 0; r < RUNS; ++r) load_one(ENV, runs, r, MIN(nth_run(THREAD, r), ALL_RUNS - 1));
     }
 }

@@ -5,14 +5,17 @@
 #define VALUE_WORDS DIV_CEIL(sizeof(Value), 4)
 typedef union { u32 word[VALUE_WORDS]; Value value; } ValueWords;
 
-#define RETURN_SHUFFLED(shuffle_one)                                                             \
-    ValueWords words = {{0}};                                                                    \
-    words.value = value;                                                                         \
-    UNROLL for (u32 w = 0; w < VALUE_WORDS; ++w) words.word[w] = shuffle_one(words.word[w], lane); \
+// One word may be `known` to be the same in all lanes.
+#define RETURN_SHUFFLED(shuffle_one, known)                                       \
+    ValueWords words = {{0}};                                                     \
+    words.value = value;                                                          \
+    UNROLL for (u32 w = 0; w < VALUE_WORDS; ++w) {                                \
+        if (w != (known)) words.word[w] = shuffle_one(words.word[w], lane);       \
+    }                                                                             \
     return words.value;
-DEVICE Value from_lane(Value value, u32 lane) { RETURN_SHUFFLED(shuffle_word) }
-DEVICE Value from_below(Value value, u32 lane) { RETURN_SHUFFLED(shuffle_word_up) }
-DEVICE Value from_above(Value value, u32 lane) { RETURN_SHUFFLED(shuffle_word_down) }
+DEVICE Value from_lane(Value value, u32 lane) { RETURN_SHUFFLED(shuffle_word, VALUE_WORDS) }
+DEVICE Value from_below(Value value, u32 lane) { RETURN_SHUFFLED(shuffle_word_up, VALUE_WORDS) }
+DEVICE Value from_above(Value value, u32 lane) { RETURN_SHUFFLED(shuffle_word_down, VALUE_WORDS) }
 
 // Of each group of `lanes` lanes, folds the first `count`, in order, into the first.
 DEVICE Value fold_lanes(ENV_PARAMS, Value value, u32 lanes, u32 count) {

@@ -55,6 +55,7 @@ DEVICE bool await_earlier_kernels() {
 #define double_from_bits(bits) __longlong_as_double((i64)(bits))
 #define ones_of_word __popc
 #define ones_of __popcll
+#define leading_zeros_of_word(word) ((u32)__clz(word))
 #define leading_zeros_of __clzll
 #define reversed __brevll
 

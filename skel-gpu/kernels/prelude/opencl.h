@@ -63,6 +63,7 @@ typedef long i64;
 #define double_from_bits as_double
 #define ones_of_word popcount
 #define ones_of popcount
+#define leading_zeros_of_word clz
 #define leading_zeros_of clz
 #define sin_cos_pi(x, sine, cosine) (sine = sinpi(x), cosine = cospi(x))
 

@@ -55,5 +55,10 @@ fn sum<T: Integer>() -> Reducer {
     let operands = [combine.argument(const { &T::TYPE }), combine.argument(const { &T::TYPE })];
     let stage = || stage::function(|| <T as Add>::__staged_add(stage::param(), stage::param()));
     combine.call(Recipe::new::<(Counts, T)>(const { &T::TYPE }, stage), None, &operands);
-    Reducer { start: Some(Chain::constant(&T::zero())), combine, commutes: true }
+    Reducer {
+        start: Some(Chain::constant(&T::zero())),
+        combine,
+        commutes: true,
+        is_segmented: false,
+    }
 }

@@ -38,6 +38,7 @@ impl Plan<'_> {
             .alias("Loaded", source.result())
             .alias("Item", item)
             .define("RUNS", runs)
+            .define("SEGMENTED", false)
             .uniform("len", len)
             .uniform("tiles", tiles)
             .stream("load", source, run)

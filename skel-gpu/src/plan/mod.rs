@@ -61,12 +61,15 @@ pub struct Reducer {
     pub combine: Chain,
     /// Whether operands may be reordered.
     pub commutes: bool,
+    /// Whether values are pairs `(mark, item)` that fold as in a segmented scan: the marks, 0 or 1 in a `u32`, are
+    /// joined by `|`, and a marked value on the right hides the item on its left.
+    pub is_segmented: bool,
 }
 
 impl Reducer {
     /// The same operator, for partial results.
     fn partial(&self) -> Self {
-        Self { start: None, combine: self.combine.clone(), commutes: self.commutes }
+        Self { start: None, combine: self.combine.clone(), ..*self }
     }
 }
 

@@ -39,7 +39,10 @@ impl Plan<'_> {
     ) -> Result<()> {
         let (len, tuning, value) = (source.items(), self.tuning, reducer.combine.result());
         // A register holds no less than a word.
-        let held = (tuning.scan_bytes / value.size().max(4)).max(1);
+        let is_segmented = reducer.is_segmented && !order.backward && value.part(1).1.size() > 0;
+        let held_bytes =
+            if is_segmented { value.part(1).1.size().max(4) + 1 } else { value.size() };
+        let held = (tuning.scan_bytes / held_bytes.max(4)).max(1);
         let run = self.run_len(&[source, sink]).min(floor_power_of_two(held));
         let run = if len < run { 1 } else { run };
         // Large tiles look back less often. But each run has its own copy of the user's code, large
@@ -57,6 +60,8 @@ impl Plan<'_> {
             .define("EXCLUSIVE", order.exclusive)
             .define("BACKWARD", order.backward)
             .define("RUNS", runs)
+            .define("SEGMENTED", is_segmented)
+            .define("MARK_WORD", if is_segmented { value.part(0).0 / 4 } else { value.size() })
             .uniform("len", len)
             .uniform("tiles", tiles)
             .stream("load", source, run)

@@ -83,7 +83,8 @@ impl Device<'_, '_> {
     pub(super) fn reducer(&self, reducers: &[&graph::Reducer]) -> Result<Reducer> {
         if let [only] = reducers {
             let (start, combine) = (only.start.map(Chain::constant), self.function(only.combine)?);
-            return Ok(Reducer { start, combine, commutes: only.commutes });
+            let graph::Reducer { commutes, is_segmented, .. } = **only;
+            return Ok(Reducer { start, combine, commutes, is_segmented });
         }
         let types: Vec<_> = reducers.iter().map(|it| &it.combine.parameters()[0]).collect();
         let start = reducers[0].start.map(|_| {
@@ -105,6 +106,7 @@ impl Device<'_, '_> {
             start,
             combine: writer.chain,
             commutes: reducers.iter().all(|it| it.commutes),
+            is_segmented: false,
         })
     }
 }
