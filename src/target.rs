@@ -8,7 +8,9 @@ use smallvec::SmallVec;
 use crate::array::AnyTarget;
 use crate::graph::tree::{Leaf, Tree};
 use crate::graph::{Graph, Node};
-use crate::skeleton::{Combined, Comparison, FoldedAt, InPlace, Mapped, RedBlack, Sorted};
+use crate::skeleton::{
+    Combined, Comparison, FoldedAt, InPlace, Mapped, Partition, RedBlack, Sorted,
+};
 use crate::{Array, Func, IntoSource, Scan, Update, ViewMut, Window};
 
 /// Where results go: `&mut Array`, a [`ViewMut`](crate::ViewMut), or a tuple of up to twelve targets
@@ -109,6 +111,25 @@ pub trait Target<const N: usize>: Sized {
         F: Func<(Self::Item, Self::Item), Self::Item>,
     {
         Update::new(self, FoldedAt(pairs.into_source(), combine))
+    }
+
+    /// As [`Source::partition`](crate::Source::partition), with the results in place of the items. It takes
+    /// one spare copy, and an even number of passes. If a driver fails between two, the target still has all its
+    /// items, in some order.
+    ///
+    /// ```
+    /// # use skel::prelude::*;
+    /// # let backend = Backend::auto()?;
+    /// let mut years = Vector::from(vec![2026, 1969, 2001]);
+    /// years.partition_in_place(3000, f!(|year| year)).run(&backend)?;
+    /// assert_eq!(years.read()?, [1969, 2001, 2026]);
+    /// # Ok::<(), skel::Error>(())
+    /// ```
+    fn partition_in_place<F>(self, buckets: usize, bucket: F) -> Update<Self, Partition<(), F>, N>
+    where
+        F: Func<(Self::Item,), usize>,
+    {
+        Update::new(self, Partition { source: (), buckets, bucket })
     }
 
     /// As [`Source::sort_by`](crate::Source::sort_by), with the results in place of the items.

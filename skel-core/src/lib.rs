@@ -13,6 +13,7 @@ mod address;
 pub mod counters;
 mod debug;
 pub mod device;
+pub mod digits;
 mod edge;
 mod element;
 pub mod enums;

@@ -1,9 +1,11 @@
-//! A stable partition into at most 256 buckets: count, sum the counts, move.
+//! A stable partition. For each digit of the bucket: count, sum the counts, move.
 
 use std::sync::OnceLock;
 
+use skel_core::digits::Digits;
 use skel_core::{Element, Result, fault};
 
+use crate::Workspace;
 use crate::pieces::{Input, Output, cut, piece_len, scratch};
 use crate::pool::{Cpu, GRAIN};
 
@@ -13,8 +15,28 @@ const CACHED_BYTES: usize = 256 << 10;
 
 impl Cpu {
     /// Hands `output` the `len` items of `input`, ordered by `bucket`. `checked` gives the same, but
-    /// may fault.
+    /// may fault. Several `digits` take two `sides`, of which the first is where `output` goes.
     pub fn partition<T: Element>(
+        &self,
+        input: &dyn Input<T>,
+        len: usize,
+        (checked, bucket): (impl Fn(T) -> usize + Copy + Sync, impl Fn(T) -> usize + Copy + Sync),
+        digits: Digits,
+        sides: Option<[Workspace<T>; 2]>,
+        output: &dyn Output<T>,
+    ) -> Result<()> {
+        let (mut from, mask) = (input, (digits.radix() - 1) as u8);
+        for pass in 0..digits.count {
+            let digit = move |bucket: usize| (bucket >> (pass * digits.bits)) as u8 & mask;
+            let digits_of = (move |item| digit(checked(item)), move |item| digit(bucket(item)));
+            let side = sides.map(|sides| sides[(digits.count - 1 - pass) % 2]);
+            self.partition_by_digit(from, len, digits_of, side.map_or(output, |it| it.output))?;
+            from = side.map_or(from, |it| it.input);
+        }
+        Ok(())
+    }
+
+    fn partition_by_digit<T: Element>(
         &self,
         input: &dyn Input<T>,
         len: usize,

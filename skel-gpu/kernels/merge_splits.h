@@ -1,18 +1,34 @@
-// Finds where in the first of its two runs each tile of a merge starts.
-#include "run_pair.h"
+// Finds where in each of its runs each tile of a merge starts, by handing out the items that come before the tile.
+//
+// Each run offers its next `step` items, and the offer whose last item is least is taken. Fewer than `step`
+// of any other run come before that item, so it is not too late while `ways * (step - 1) < wanted`.
+#include "run_group.h"
 
 typedef Unit Shared;
 
 DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
     index_t tile = (index_t)BLOCK * THREADS + THREAD;
     if (tile >= u->tiles) return;
-    RunPair runs = find_runs(ENV, tile);
-    index_t mirror = runs.middle + runs.place;
-    index_t low = MAX(mirror, runs.end + runs.begin) - runs.end, high = MIN(runs.place, runs.middle);
-    while (low < high) {
-        index_t probe = (low + high) / 2;
-        if (less(ENV, load(ENV, load_position(ENV, mirror - 1 - probe)), load(ENV, load_position(ENV, probe)))) high = probe;
-        else low = probe + 1;
+    RunGroup runs = find_runs(ENV, tile);
+    index_t next[WAYS], wanted = runs.place - runs.bounds[0];
+    UNROLL for (u32 way = 0; way < WAYS; ++way) next[way] = runs.bounds[way];
+
+    // Powers of two make the threads of a group share their first loads.
+    index_t step = 1;
+    while (2 * step * (index_t)u->ways <= wanted) step *= 2;
+    while (wanted > 0) {
+        Item offers[WAYS];
+        UNROLL for (u32 way = 0; way < WAYS; ++way)
+            offers[way] = load(ENV, load_position(ENV, MIN(next[way] + step, runs.bounds[way + 1]) - 1));
+        Item least = offers[0];
+        u32 winner = WAYS;
+        UNROLL for (u32 way = 0; way < WAYS; ++way) {
+            bool is_whole = next[way] + step <= runs.bounds[way + 1];
+            if (is_whole && (winner == WAYS || less(ENV, offers[way], least))) least = offers[way], winner = way;
+        }
+        UNROLL for (u32 way = 0; way < WAYS; ++way) next[way] += way == winner ? step : 0;
+        wanted -= step;
+        if (step > 1 && wanted <= (index_t)u->ways * (step - 1)) step /= 2;
     }
-    splits[tile] = low;
+    UNROLL for (u32 way = 0; way < WAYS; ++way) splits[tile * WAYS + way] = next[way];
 }

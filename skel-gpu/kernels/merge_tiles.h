@@ -1,29 +1,67 @@
-// Writes one tile of the merge of two runs.
+// Writes one tile of the merge of some runs. It loads its piece of each, and merges those in pairs, then in
+// pairs of pairs, and so on. Each pair starts at a thread's first slot, so a tile leaves a few threads spare.
 #include "merge.h"
-#include "run_pair.h"
+#include "run_group.h"
 
-// Takes `len` items into shared memory: `first_len` of them from `first`, the rest from `second`.
-DEVICE void load_items(ENV_PARAMS, SHARED Shared* shared, index_t first, u32 first_len, index_t second, u32 len) {
+// A piece's first item, and its slots in shared memory.
+typedef struct { index_t from[WAYS]; Run slots[WAYS]; } Pieces;
+
+DEVICE Pieces find_pieces(ENV_PARAMS, RunGroup runs, u32 len) {
+    bool is_last = runs.place + len == runs.bounds[WAYS], are_crossed = false;
+    index_t firsts[WAYS], lens[WAYS];
+    UNROLL for (u32 way = 0; way < WAYS; ++way) {
+        firsts[way] = splits[(index_t)BLOCK * WAYS + way];
+        index_t end = splits[(index_t)(BLOCK + !is_last) * WAYS + way];
+        lens[way] = (is_last ? runs.bounds[way + 1] : end) - firsts[way];
+        are_crossed |= lens[way] > len;
+    }
+    // A comparison that is no order can make splits cross. The tile then stays where it is.
+    require(fault, !are_crossed, ORDER_FAULT, 0, 0);
+    Pieces pieces;
+    u32 slot = 0;
+    UNROLL for (u32 way = 0; way < WAYS; ++way) {
+        if (way % 2 == 0) slot = DIV_CEIL(slot, ITEMS) * ITEMS;
+        pieces.from[way] = are_crossed ? runs.place : firsts[way];
+        pieces.slots[way].begin = slot;
+        pieces.slots[way].end = slot += !are_crossed ? lens[way] : way == 0 ? len : 0;
+    }
+    return pieces;
+}
+
+// The slots of no piece get any item.
+DEVICE void load_pieces(ENV_PARAMS, SHARED Shared* shared, Pieces pieces, index_t last) {
     UNROLL for (u32 n = 0; n < ITEMS; ++n) {
-        u32 at = MIN(n * THREADS + THREAD, len - 1);
-        shared->items[n * THREADS + THREAD] = load(ENV, load_position(ENV, (at < first_len ? first : second - first_len) + at));
+        u32 slot = n * THREADS + THREAD;
+        index_t shift = pieces.from[0];
+        UNROLL for (u32 way = 1; way < WAYS; ++way) {
+            if (slot >= pieces.slots[way].begin) shift = pieces.from[way] - pieces.slots[way].begin;
+        }
+        shared->items[slot] = load(ENV, load_position(ENV, MIN(shift + slot, last)));
     }
     sync_block();
 }
 
-DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
-    RunPair runs = find_runs(ENV, BLOCK);
-    index_t place = runs.place, a = splits[BLOCK];
-    u32 len = MIN(runs.end - place, TILE_LEN);
-    index_t a_len = (place + len < runs.end ? splits[BLOCK + 1] : runs.middle) - a;
-    // A comparison that is no order can make splits cross. The tile then stays within its runs.
-    require(fault, a_len <= len, ORDER_FAULT, 0, 0);
-    if (a_len > len) a = place, a_len = len;
+// Merges neighbouring runs, which leaves half as many.
+DEVICE void merge_pairs(ENV_PARAMS, SHARED Shared* shared, Run runs[WAYS]) {
+    Run first = runs[0], second = runs[1];
+    UNROLL for (u32 pair = 0; pair < WAYS / 2; ++pair) {
+        Run a = runs[2 * pair], b = runs[2 * pair + 1];
+        if (THREAD * ITEMS >= a.begin) first = a, second = b;
+        runs[pair].begin = a.begin;
+        runs[pair].end = a.end + b.end - b.begin;
+    }
+    UNROLL for (u32 way = WAYS / 2; way < WAYS; ++way) runs[way].begin = runs[way].end = THREADS * ITEMS;
+    merge_runs(ENV, shared, first, second);
+}
 
-    load_items(ENV, shared, a, a_len, runs.middle + place - a, len);
-    merge_runs(ENV, shared, 0, a_len, len);
+DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
+    RunGroup runs = find_runs(ENV, BLOCK);
+    u32 len = MIN(runs.bounds[WAYS] - runs.place, TILE_LEN);
+    Pieces pieces = find_pieces(ENV, runs, len);
+    load_pieces(ENV, shared, pieces, runs.bounds[WAYS] - 1);
+    DO_NOT_UNROLL for (u32 ways = u->ways; ways > 1; ways /= 2) merge_pairs(ENV, shared, pieces.slots);
     UNROLL for (u32 n = 0; n < ITEMS; ++n) {
         u32 at = n * THREADS + THREAD;
-        if (at < len) store(ENV, store_position(ENV, place + at), shared->items[at]);
+        if (at < len) store(ENV, store_position(ENV, runs.place + at), shared->items[at]);
     }
 }

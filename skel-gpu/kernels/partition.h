@@ -4,11 +4,11 @@
 //
 // Each TEAM of threads ranks a stretch of the tile. A team is a warp, if the device has any. On a GPU
 // without, its members find each other through shared memory, with all teams in step.
+#include "digits.h"
 #include "lanes.h"
 typedef u32 Sum;
 #include "block_sum.h"
 
-#define BUCKETS (1 << BITS)
 #define TEAMS (THREADS / TEAM)
 #define MEMBER (THREAD % TEAM)
 #define IS_WARP (TEAM == WARP)
@@ -93,12 +93,49 @@ DEVICE u32 count_before(SHARED Shared* shared, u32 own) {
 #endif
 }
 
+// If it LOOKS_BACK, a block has one tile, and a word of `states` for each bucket. It first publishes its count there,
+// and then where its items end. The top two bits tell which, and go round so that no pass needs them cleared.
+#define STATE(block, bucket) states[(block) * BUCKETS + (bucket)]
+#define LOOK_AHEAD 2
+#define HAS_COUNT ((2 * (u32)u->pass + 1) << 30)
+#define HAS_END ((2 * (u32)u->pass + 2) << 30)
+
+// Where the earlier blocks' items of a bucket end: the nearest end that is known, and the counts since. It loads
+// several states at once, since the end is usually some way back.
+DEVICE u32 end_before(ENV_PARAMS, u32 bucket) {
+    u32 sum = 0;
+    for (u32 block = BLOCK; block > 0;) {
+        u32 words[LOOK_AHEAD];
+        UNROLL for (u32 n = 0; n < LOOK_AHEAD; ++n) words[n] = STATE(MAX(block, n + 1) - (n + 1), bucket);
+        bool goes_on = true;
+        UNROLL for (u32 n = 0; n < LOOK_AHEAD; ++n) {
+            u32 since = words[n] - HAS_COUNT;
+            goes_on &= (block > 0) & (since >> 31 == 0);
+            if (goes_on) sum += since % (1u << 30), block = since >> 30 ? 0 : block - 1;
+        }
+    }
+    return sum;
+}
+
+// So far, the places of any block but the first have counted from 0.
+DEVICE void look_back(ENV_PARAMS, SHARED Shared* shared, const index_t next[SHARE]) {
+    UNROLL for (u32 n = 0, bucket = THREAD * SHARE; n < SHARE; ++n, ++bucket) {
+        if (bucket >= BUCKETS) break;
+        u32 before = end_before(ENV, bucket);
+        STATE(BLOCK, bucket) = HAS_END + before + (u32)next[n];
+        shared->shifts[bucket] += before;
+    }
+}
+
 // Turns the teams' counts into places, and moves on where this thread's buckets go `next`.
-DEVICE void find_places(SHARED Shared* shared, index_t next[SHARE]) {
+DEVICE void find_places(ENV_PARAMS, SHARED Shared* shared, index_t next[SHARE]) {
     u32 first = THREAD * SHARE, own = 0;
     UNROLL for (u32 n = 0; n < SHARE; ++n) {
         if (first + n >= BUCKETS) break;
-        UNROLL for (u32 team = 0; team < TEAMS; ++team) own += shared->places[team][first + n];
+        u32 count = 0;
+        UNROLL for (u32 team = 0; team < TEAMS; ++team) count += shared->places[team][first + n];
+        if (LOOKS_BACK) STATE(BLOCK, first + n) = HAS_COUNT + (u32)next[n] + count;
+        own += count;
     }
     u32 place = count_before(shared, own);
     UNROLL for (u32 n = 0; n < SHARE; ++n) {
@@ -116,7 +153,7 @@ DEVICE void find_places(SHARED Shared* shared, index_t next[SHARE]) {
 
 // Only the last tile of all can be short. It is filled up with items of the last bucket.
 DEVICE u32 bucket_at(ENV_PARAMS, Item item, u32 at, u32 len) {
-    u32 own = bucket(ENV, item) % BUCKETS;
+    u32 own = digit_of(ENV, item);
     return at < len ? own : BUCKETS - 1;
 }
 
@@ -137,13 +174,14 @@ DEVICE void move_tile(ENV_PARAMS, SHARED Shared* shared, index_t next[SHARE], in
 #endif
     }
     sync_block();
-    find_places(shared, next);
+    find_places(ENV, shared, next);
     u32 places[ITEMS];
     UNROLL for (u32 n = 0; n < ITEMS; ++n) {
         if (COUNTS_FIRST) places[n] = take_number(shared, n, bucket_at(ENV, items[n], first + n * TEAM, len));
         else places[n] = numbers[ranks[n] % BUCKETS] + ranks[n] / BUCKETS;
         if (ROUNDS == 1) shared->tile.sorted[places[n]] = items[n];
     }
+    if (LOOKS_BACK) look_back(ENV, shared, next);
 
     index_t last = u->len - 1;
     DO_NOT_UNROLL for (u32 begin = 0; begin < TILE_LEN; begin += ROUND_LEN) {
@@ -154,15 +192,22 @@ DEVICE void move_tile(ENV_PARAMS, SHARED Shared* shared, index_t next[SHARE], in
         sync_block();
         UNROLL for (u32 n = THREAD, step = 0; step < ITEMS / ROUNDS; n += THREADS, ++step) {
             Item item = shared->tile.sorted[n];
-            index_t to = shared->shifts[bucket(ENV, item) % BUCKETS] + begin + n;
+            index_t to = shared->shifts[digit_of(ENV, item)] + begin + n;
             if (begin + n < len) store(ENV, store_position(ENV, MIN(to, last)), item);
         }
     }
 }
 
+// Where this block's items of a bucket go, as far as the table tells. Its sums run on from one digit to the next.
+DEVICE index_t start_of(ENV_PARAMS, u32 bucket) {
+    index_t parts = u->parts, pass = u->pass;
+    if (!LOOKS_BACK) return table[bucket * parts + BLOCK];
+    return BLOCK > 0 ? 0 : (Count)(table[(pass * BUCKETS + bucket) * parts] - pass * u->len);
+}
+
 DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
     index_t next[SHARE];
-    UNROLL for (u32 n = 0; n < SHARE; ++n) next[n] = table[MIN(THREAD * SHARE + n, BUCKETS - 1) * (index_t)u->parts + BLOCK];
+    UNROLL for (u32 n = 0; n < SHARE; ++n) next[n] = start_of(ENV, MIN(THREAD * SHARE + n, BUCKETS - 1));
     index_t start = (index_t)BLOCK * TILES * TILE_LEN, len = u->len;
     DO_NOT_UNROLL for (u32 tile = 0; tile < TILES && start < len; ++tile, start += TILE_LEN) {
         if (IS_GPU && len - start >= TILE_LEN) move_tile(ENV, shared, next, start, TILE_LEN);

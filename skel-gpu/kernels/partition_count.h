@@ -1,10 +1,18 @@
-// Counts the items of each bucket in a block's part, into a table of the shape [buckets, parts].
-#define BUCKETS (1 << BITS)
+// Counts the values of some DIGITS in a block's part, into a table of the shape [DIGITS, BUCKETS, parts].
+#include "digits.h"
 
-typedef struct { u32 counts[BUCKETS]; } Shared;
+typedef struct { u32 counts[DIGITS * BUCKETS]; } Shared;
+
+DEVICE void count(ENV_PARAMS, SHARED Shared* shared, Item item) {
+    u64 rest = bucket(ENV, item) >> (DIGITS > 1 ? 0 : SHIFT);
+    UNROLL for (u32 digit = 0; digit < DIGITS; ++digit, rest >>= BITS) add_atomically(&shared->counts[digit * BUCKETS + (u32)rest % BUCKETS], 1u);
+}
 
 DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
-    for (u32 b = THREAD; b < BUCKETS; b += THREADS) shared->counts[b] = 0;
+    for (u32 n = THREAD; n < DIGITS * BUCKETS; n += THREADS) shared->counts[n] = 0;
+#if CLEARS
+    for (u32 n = BLOCK * THREADS + THREAD; n < u->state_words; n += (u32)u->parts * THREADS) states[n] = 0;
+#endif
     sync_block();
 
     // From the last part to the first, so that the move starts on items that are still in cache.
@@ -15,12 +23,11 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
         UNROLL for (int r = 0; r < RUNS; ++r)
             load_run(ENV, load_position(ENV, at + (r * THREADS + THREAD) * load_RUN), items[r]);
         UNROLL for (int r = 0; r < RUNS; ++r) {
-            UNROLL for (int k = 0; k < load_RUN; ++k) add_atomically(&shared->counts[bucket(ENV, items[r][k]) % BUCKETS], 1u);
+            UNROLL for (int k = 0; k < load_RUN; ++k) count(ENV, shared, items[r][k]);
         }
     }
-    DO_NOT_UNROLL for (at += THREAD; at < end; at += THREADS)
-        add_atomically(&shared->counts[bucket(ENV, load(ENV, load_position(ENV, at))) % BUCKETS], 1u);
+    DO_NOT_UNROLL for (at += THREAD; at < end; at += THREADS) count(ENV, shared, load(ENV, load_position(ENV, at)));
     sync_block();
 
-    for (u32 b = THREAD; b < BUCKETS; b += THREADS) table[b * (index_t)u->parts + part] = shared->counts[b];
+    for (u32 n = THREAD; n < DIGITS * BUCKETS; n += THREADS) table[n * (index_t)u->parts + part] = shared->counts[n];
 }

@@ -11,7 +11,7 @@ typedef struct { index_t start; u32 rows, len; } Tile;
 DEVICE Tile find_tile(ENV_PARAMS) {
     u32 row_tiles = TEAMS > 1 ? 1 : (u32)u->row_tiles;
     index_t len = u->len, row = (index_t)(BLOCK / row_tiles) * TEAMS, skipped = (index_t)(BLOCK % row_tiles) * TILE_LEN;
-    Tile tile = {row * len + skipped, (u32)MIN((index_t)u->rows - row, TEAMS), (u32)MIN(len - skipped, TEAM_LEN)};
+    Tile tile = {row * len + skipped, (u32)MIN((index_t)u->rows - row, TEAMS), (u32)MIN(len - skipped, TILE_LEN)};
     return tile;
 }
 
@@ -56,7 +56,8 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
 
     DO_NOT_UNROLL for (u32 threads = 1; threads < TEAM && threads * ITEMS < tile.len; threads *= 2) {
         u32 begin = (THREAD & ~(2 * threads - 1)) * ITEMS, run = threads * ITEMS;
-        merge_runs(ENV, shared, MIN(begin, end), MIN(begin + run, end), MIN(begin + 2 * run, end));
+        Run first = {MIN(begin, end), MIN(begin + run, end)}, second = {first.end, MIN(begin + 2 * run, end)};
+        merge_runs(ENV, shared, first, second);
     }
     store_tile(ENV, shared, tile);
 }

@@ -38,10 +38,14 @@ pub(crate) struct Tuning {
     /// What a thread of a partition holds: so many items of up to 4 bytes, or bytes of larger ones.
     pub partition_words: usize,
     pub partition_bytes: usize,
+    /// The blocks of such small items that share a unit, if they look back.
+    pub partition_blocks: usize,
     pub sort_threads: usize,
     /// The most items, and bytes of them, that a thread of a sort holds.
     pub sort_items: usize,
     pub sort_bytes: usize,
+    /// The most runs that one pass merges.
+    pub sort_ways: usize,
     pub segment_threads: usize,
     /// Items and segments' ends for each thread.
     pub segment_items: usize,
@@ -228,9 +232,11 @@ impl Tuning {
                 _ => 16,
             },
             partition_bytes: registers.min(192),
+            partition_blocks: 3,
             sort_threads: large_block(512),
             sort_items: 17,
             sort_bytes: 128,
+            sort_ways: 4,
             segment_threads: threads,
             segment_items: 8,
             tile_threads: threads,

@@ -45,6 +45,8 @@ pub enum Ending<'e> {
         /// Whether the CPU had been let at the target. A device's buffers count their own writes.
         was_writing: bool,
     },
+    /// A device failed in a run whose launches each leave all the target's items in it, in some order.
+    Shuffled,
 }
 
 impl<'e> Ending<'e> {

@@ -152,7 +152,14 @@ impl<T: Element> Storage<T> {
                 self.host = items.into();
                 (None, None)
             }
-            (Claim::Device(buffer, _), Ending::Written, Machine::Gpu(gpu, job)) => {
+            (Claim::Device(buffer, writes), Ending::Shuffled, _) if buffer.writes() == writes => {
+                return;
+            }
+            (
+                Claim::Device(buffer, _),
+                Ending::Written | Ending::Shuffled,
+                Machine::Gpu(gpu, job),
+            ) => {
                 if let Some(stale) = self.host.take() {
                     self.spare.offer(stale);
                 }

@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use skel_core::digits::Digits;
 use skel_core::fieldwise::Fields;
 use skel_core::layout::{Dims, Lines, ScanOrder, count, widen};
 use skel_core::overlap::Overlap;
@@ -33,8 +34,8 @@ pub enum Skeleton<'g> {
     Overlap(Frame<'g>, Windows<'g>),
     Repeat(Repeat<'g>),
     Fft(Transform),
-    /// One pass, by a digit of so many bits. The first function checks it too.
-    Partition([Function<'g>; 2], usize, Order<'g>),
+    /// Both functions give an item's bucket. The first checks it too.
+    Partition([Function<'g>; 2], Digits, Order<'g>),
     /// Each line by itself.
     Sort(Function<'g>, Lines, Order<'g>),
     /// It takes `(keep, item)`, and writes only the start of the run's target.
@@ -256,7 +257,7 @@ impl<'g> Skeleton<'g> {
 
     pub(super) fn functions(&self) -> [Option<Function<'g>>; 2] {
         match *self {
-            Self::Partition(digits, ..) => digits.map(Some),
+            Self::Partition(buckets, ..) => buckets.map(Some),
             Self::Product(Product { pair, reducer, .. }) => [Some(pair), Some(reducer.combine)],
             Self::Measured(measure, reducer) => [Some(measure), Some(reducer.combine)],
             Self::Overlap(_, windows) => [Some(windows.function()), None],
@@ -266,6 +267,11 @@ impl<'g> Skeleton<'g> {
             | Self::Scatter(Scatter { combine: function, .. }) => [Some(function), None],
             _ => [self.reducer().map(|reducer| reducer.combine), None],
         }
+    }
+
+    /// Whether its items go back and forth between its results and a spare.
+    pub fn has_spare(&self) -> bool {
+        matches!(self, Self::Sort(..) | Self::Partition(_, Digits { count: 2.., .. }, _))
     }
 
     /// Its kind, as a profile names it.

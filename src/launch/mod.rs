@@ -80,7 +80,14 @@ pub fn launch(
         Ok(Outcome { shape: targets[0].layout.shape, kept })
     };
     let outcome = write();
-    let ending = Ending::of(&outcome, is_writing.load(Relaxed));
+    let shuffles = || {
+        let is_partition = matches!(graph[root].skeleton(), Some(Skeleton::Partition(..)));
+        is_partition && effect == Effect::Update && engine.gpu().is_some()
+    };
+    let ending = match Ending::of(&outcome, is_writing.load(Relaxed)) {
+        Ending::Failed { .. } if shuffles() => Ending::Shuffled,
+        ending => ending,
+    };
     targets.iter_mut().for_each(|target| target.memory.close(engine, ending));
     outcome
 }
@@ -183,11 +190,16 @@ impl Launch<'_, '_> {
             Op::Skeleton(_, Way::Routine(routine)) => {
                 routine.run(&routine::Within { launch: self, step: steps[0] })
             }
-            Op::Skeleton(Skeleton::Sort(..), _) => {
+            Op::Skeleton(skeleton, _) if skeleton.has_spare() => {
                 let homes = self.rooms.of(steps[0].result).expect("it is wanted");
-                let spares = homes
-                    .iter()
-                    .map(|home| rooms::Temporary::new(home.layout.shape, home.item, engine));
+                // Whole items move in half as many stretches as pairs of fields, but may hold padding.
+                let fields = homes.iter().map(|home| home.item);
+                let is_packed =
+                    fields.clone().map(|it| it.size()).sum::<usize>() == driver.item.size();
+                let items = if is_packed { vec![driver.item] } else { fields.collect() };
+                let spares = items
+                    .into_iter()
+                    .map(|item| rooms::Temporary::new(homes[0].layout.shape, item, engine));
                 let spares = spares.collect::<Result<Vec<_>>>()?;
                 self.compute(
                     steps,
@@ -237,7 +249,12 @@ impl Launch<'_, '_> {
                 device::Device { engine, schedule, rooms, extra }.run(steps, fusion).map(|()| 0)?
             }
         };
-        engine.tally.passes.add(1);
+        engine.tally.passes.add(
+            match steps[0].driver.and_then(|it| schedule.graph[it].skeleton()) {
+                Some(Skeleton::Partition(_, digits, _)) => digits.count,
+                _ => 1,
+            },
+        );
         Ok(kept)
     }
 }

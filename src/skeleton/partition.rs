@@ -1,13 +1,16 @@
 //! A stable partition, in one pass for each byte of the bucket's number.
 
+use skel_core::digits::Digits;
 use skel_core::lang::bounds::check_bucket;
 use skel_core::{Element, Result};
 
+use super::update::Change;
 use crate::func::{Body, Function};
-use crate::graph::tree::Leaf;
-use crate::graph::{Graph, Node, Operand, Order, Skeleton, binary};
+use crate::graph::tree::{Leaf, Tree};
+use crate::graph::{Graph, Id, Node, Operand, Order, Skeleton, binary};
 use crate::{Func, Source, f};
 
+/// Without a `source`, it is a change of a target.
 #[derive(Clone, Copy)]
 pub struct Partition<S, F> {
     pub(crate) source: S,
@@ -24,53 +27,49 @@ impl<S: Source<N>, F: Func<(S::Item,), usize>, const N: usize> Source<N> for Par
         Self: 'g,
     {
         let items = self.source.operand::<SHARED>(graph)?;
-        partition(items, self.buckets, self.bucket, graph)
+        partition(items, self.buckets, self.bucket, Digits::of(self.buckets, 1), graph)
+    }
+}
+
+impl<T: Element, F: Func<(T,), usize>, const N: usize> Change<T, N> for Partition<(), F> {
+    fn lower<'g, R: Tree<Item = T> + 'g>(
+        &'g self,
+        target: Node<R, N>,
+        graph: &mut Graph<'g>,
+    ) -> Result<Id> {
+        // The items go to the spare and back.
+        let digits = Digits::of(self.buckets, 2);
+        Ok(partition(graph.operand(target), self.buckets, self.bucket, digits, graph)?.id)
     }
 }
 
 fn partition<'g, T: Element, const N: usize>(
-    mut items: Operand<T, N>,
+    items: Operand<T, N>,
     buckets: usize,
     bucket: impl Func<(T,), usize> + 'g,
+    digits: Digits,
     graph: &mut Graph<'g>,
 ) -> Result<Operand<T, N>> {
-    // Each bucket is found twice, to count and to move, and only needs checking once. Asked twice,
+    // Each bucket is found to count and again to move, and only needs checking once. Asked twice,
     // the user's `Func` could give two functions, so this copies the one that it gives.
     let bucket = f!(|item: T| bucket.call((item,)));
-    let bits = usize::BITS - (buckets.max(2) - 1).leading_zeros();
-    for shift in (0..bits).step_by(8) {
-        let (checked, plain) = (
-            graph.body(&digit::<_, true>(bucket, buckets, shift)),
-            graph.body(&digit::<_, false>(bucket, buckets, shift)),
-        );
-        let less = graph.keep(binary(Function::new(plain), move || {
-            let digit = plain.on_host()?.unary();
-            Ok(move |a, b| digit(a) < digit(b))
-        }));
-        let pass = Skeleton::Partition(
-            [Function::new(checked), Function::new(plain)],
-            (bits - shift).min(8) as usize,
-            Order { less, runs: None },
-        );
-        items = graph.skeleton(pass, &[items.id], graph.shape(items), move |call| {
-            let ((items, len), digits) =
-                (call.input(items), (checked.on_host()?.unary(), plain.on_host()?.unary()));
-            call.cpu.partition(items, len, digits, call.output())
-        })?;
-    }
-    Ok(items)
-}
-
-fn digit<T: Element, const CHECKS: bool>(
-    bucket: impl Func<(T,), usize>,
-    buckets: usize,
-    shift: u32,
-) -> impl Func<(T,), u8> {
-    f!(|item| {
+    let checked = f!(|item: T| {
         let number = bucket.call((item,));
-        if CHECKS {
-            check_bucket(number, buckets);
-        }
-        (number >> shift) as u8
+        check_bucket(number, buckets);
+        number
+    });
+    let (checked, plain) = (graph.body(&checked), graph.body(&bucket));
+    let functions = [Function::new::<_, (T,), _>(checked), Function::new::<_, (T,), _>(plain)];
+    let less = graph.keep(binary(functions[1], move || {
+        let bucket = plain.on_host()?.unary();
+        Ok(move |a: T, b: T| bucket(a) < bucket(b))
+    }));
+    let partition = Skeleton::Partition(functions, digits, Order { less, runs: None });
+    graph.skeleton(partition, &[items.id], graph.shape(items), move |call| {
+        let (items, len) = call.input(items);
+        let buckets = (checked.on_host()?.unary(), plain.on_host()?.unary());
+        let sides = (digits.count > 1).then(|| call.workspaces());
+        let sides = sides.map(|(home, spare)| [home, spare.expect("several passes have one")]);
+        call.cpu.partition(items, len, buckets, digits, sides, call.output())
     })
 }

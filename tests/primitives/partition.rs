@@ -5,7 +5,7 @@ use skel::prelude::*;
 use skel::{Result, algo};
 
 use crate::harness::operators::integer;
-use crate::harness::{assert_fails, backends, check, random};
+use crate::harness::{assert_fails, backends, check, check_change, random};
 use crate::sizes::{FILTER_TILE, ragged, sweep};
 
 fn modulo(divisor: usize) -> impl Func<(u32,), usize> {
@@ -17,7 +17,10 @@ pub fn check_buckets(x: &Vector<u32>, buckets: usize, used: usize) {
     let mut lists = vec![Vec::new(); used];
     x.read().unwrap().iter().for_each(|&v| lists[v as usize % used].push(v));
     let case = format!("{used} of {buckets} buckets");
-    check(case, x.partition(buckets, modulo(used)), &lists.concat());
+    check(&case, x.partition(buckets, modulo(used)), &lists.concat());
+    let in_place =
+        |x: &mut Vector<u32>, backend: &_| x.partition_in_place(buckets, modulo(used)).run(backend);
+    check_change(&case, x, in_place, &lists.concat());
 }
 
 #[test]

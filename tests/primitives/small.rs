@@ -21,6 +21,7 @@ fn filter() {
 fn partition() {
     check_buckets(&random([4200], integer), 3, 3);
     check_buckets(&random([601], integer), 256, 256);
+    check_buckets(&random([601], integer), 300, 300);
 }
 
 #[test]

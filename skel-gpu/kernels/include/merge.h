@@ -1,20 +1,20 @@
 // Merges two sorted runs in shared memory. Each thread finds where its ITEMS results start, on a
 // diagonal of the merge path, and merges from there. Of equals, the first run's item comes first.
-#define TILE_LEN (THREADS * ITEMS)
+typedef struct { u32 begin, end; } Run;
 
 // A finished thread may read past the runs, though it uses nothing from there.
-typedef struct { Item items[TILE_LEN + ITEMS + 1]; u16 starts[THREADS + 1]; } Shared;
+typedef struct { Item items[(THREADS + 1) * ITEMS + 1]; u16 starts[THREADS + 1]; } Shared;
 
 DEVICE void put_back(SHARED Shared* shared, const Item items[ITEMS]) {
     UNROLL for (u32 n = 0; n < ITEMS; ++n) shared->items[THREAD * ITEMS + n] = items[n];
     sync_block();
 }
 
-// Replaces the runs `begin..middle` and `middle..end` by their merge.
-DEVICE void merge_runs(ENV_PARAMS, SHARED Shared* shared, u32 begin, u32 middle, u32 end) {
+// Puts the merge of two runs where the first begins, which is at a thread's first slot.
+DEVICE void merge_runs(ENV_PARAMS, SHARED Shared* shared, Run first, Run second) {
     SHARED const Item* all = shared->items;
-    u32 place = MIN(THREAD * ITEMS, end), mirror = middle + place;
-    u32 a = MAX(mirror, end + begin) - end, high = MIN(place, middle);
+    u32 end = first.end + second.end - second.begin, place = MIN(THREAD * ITEMS, end), mirror = second.begin + place;
+    u32 a = MAX(mirror, second.end + first.begin) - second.end, high = MIN(place, first.end);
     while (a < high) {
         u32 probe = (a + high) / 2;
         if (less(ENV, all[mirror - 1 - probe], all[probe])) high = probe;
@@ -25,13 +25,10 @@ DEVICE void merge_runs(ENV_PARAMS, SHARED Shared* shared, u32 begin, u32 middle,
     u32 b = mirror - a;
     Item items[ITEMS], from_a = all[a], from_b = all[b];
     UNROLL for (u32 n = 0; n < ITEMS; ++n) {
-        bool takes_b = b < end && (a >= middle || less(ENV, from_b, from_a));
+        bool takes_b = b < second.end && (a >= first.end || less(ENV, from_b, from_a));
         items[n] = takes_b ? from_b : from_a;
-        a += !takes_b;
-        b += takes_b;
-        Item next = all[takes_b ? b : a];
-        from_a = takes_b ? from_a : next;
-        from_b = takes_b ? next : from_b;
+        if (takes_b) from_b = all[++b];
+        else from_a = all[++a];
     }
     sync_block();
     // Unless each thread ends where the next starts, items would be lost.

@@ -1,4 +1,4 @@
-//! Merge sort: sort tiles, then merge runs of doubling length between two arrays.
+//! Merge sort: sort tiles, then merge several runs at a time between two arrays.
 
 use skel_core::fault::Cause;
 use skel_core::layout::Lines;
@@ -23,74 +23,89 @@ struct Tile {
     team: usize,
     /// For each thread: odd, so that threads meet in no bank.
     items: usize,
+    /// The threads of a team that get no items. To merge `n` pairs of runs at once takes `n - 1` of them.
+    spare: usize,
 }
 
 impl Tile {
+    /// The items of one team.
+    fn len(&self) -> usize {
+        (self.team - self.spare) * self.items
+    }
+
     /// The least tile within this one that cuts a row of `len` items into no more parts.
     fn fitted(self, len: usize, usual_threads: usize) -> Self {
-        let part_len = len.div_ceil(len.div_ceil(self.threads * self.items));
-        let team = part_len.div_ceil(self.items).next_power_of_two();
+        let items = self.items;
+        if len > self.threads * items {
+            let part_len = len.div_ceil(len.div_ceil(self.len()));
+            return Self { items: part_len.div_ceil(self.team - self.spare) | 1, ..self };
+        }
+        let team = len.div_ceil(items).next_power_of_two();
         let threads = team.max(usual_threads.min(self.threads));
-        let team = if part_len < len { threads } else { team };
-        Self { threads, team, items: part_len.div_ceil(team) | 1 }
+        Self { threads, team, items: len.div_ceil(team) | 1, spare: 0 }
     }
 }
 
 impl Plan<'_> {
-    /// Sorts each row of `source`, which may read `home`, into `home`, stably. `spare` is as large.
+    /// Sorts each row of `source`, stably, into the first of two `sides`, which `source` may read.
     pub fn sort(
         &self,
         source: &Chain,
         rows: Lines,
         less: &Chain,
-        home: &Workspace,
-        spare: &Workspace,
+        sides: &[Workspace; 2],
     ) -> Result<()> {
         if rows.items() == 0 {
             return Ok(());
         }
         assert_eq!(rows.inner, 1, "a sort's lines are rows");
-        let spaces = [home, spare];
         let item = source.result();
-        let Tile { threads, team, items } = match self.largest_sort_tile(item.size().max(1)) {
+        let tile = match self.largest_sort_tile(item.size().max(1)) {
             // One kernel serves a lone row of any length.
             largest if rows.outer == 1 => largest,
             largest => largest.fitted(rows.len, self.tuning.threads),
         };
-        let row_tiles = rows.len.div_ceil(team * items);
-        let tiles = rows.outer.div_ceil(threads / team) * row_tiles;
-        let merges = row_tiles.next_power_of_two().ilog2() as usize;
-        let splits = self.scratch(tiles, &u64::TYPE)?;
+        let row_tiles = rows.len.div_ceil(tile.len());
+        let tiles = rows.outer.div_ceil(tile.threads / tile.team) * row_tiles;
+        let most_ways = floor_power_of_two(2 * (tile.spare + 1)).min(self.tuning.sort_ways);
+        let doublings = row_tiles.next_power_of_two().ilog2() as usize;
+        let merges = doublings.div_ceil(most_ways.ilog2() as usize);
+        let splits = self.scratch(tiles * most_ways, &u64::TYPE)?;
         let kernel = |template, blocks, threads| {
             Kernel::new(template, blocks, threads)
                 .alias("Item", item)
+                .define("TILE_LEN", tile.len())
                 .uniform("len", rows.len)
                 .uniform("row_tiles", row_tiles)
                 .function("less", less)
         };
         let merging = |template, source, sink| {
-            kernel(template, tiles, threads)
+            kernel(template, tiles, tile.threads)
                 .fault("ORDER_FAULT", Cause::Order)
-                .define("ITEMS", items)
+                .define("ITEMS", tile.items)
                 .function("load", source)
                 .function("store", sink)
         };
 
         // Starts on the side from which the last merge ends at home.
-        let sort = merging(template!("sort_tiles"), source, &spaces[merges % 2].sink);
-        self.launch(sort.define("TEAM", team).uniform("rows", rows.outer))?;
+        let sort = merging(template!("sort_tiles"), source, &sides[merges % 2].sink);
+        self.launch(sort.define("TEAM", tile.team).uniform("rows", rows.outer))?;
+        let run_tiles = |merge: usize| 1_usize << (doublings * merge).div_ceil(merges);
         for merge in 0..merges {
             let (from, to) =
-                (&spaces[(merges - merge) % 2].source, &spaces[(merges - merge - 1) % 2].sink);
+                (&sides[(merges - merge) % 2].source, &sides[(merges - merge - 1) % 2].sink);
             // Small blocks spread the searches, which wait on memory, over the device.
             let searchers = self.tuning.threads.min(64);
             let split = kernel(template!("merge_splits"), tiles.div_ceil(searchers), searchers)
-                .define("TILE_LEN", threads * items)
                 .uniform("tiles", tiles)
                 .function("load", from);
             for kernel in [split, merging(template!("merge_tiles"), from, to)] {
                 self.launch(
-                    kernel.uniform("run_tiles", 1 << merge).buffer("splits", "u64", &splits),
+                    kernel
+                        .define("WAYS", most_ways)
+                        .uniform("ways", run_tiles(merge + 1) / run_tiles(merge))
+                        .uniform("run_tiles", run_tiles(merge))
+                        .buffer("splits", "u64", &splits),
                 )?;
             }
         }
@@ -103,6 +118,7 @@ impl Plan<'_> {
         let items = (room.saturating_sub(1) / (threads + 1))
             .min(self.tuning.sort_items)
             .min(self.tuning.sort_bytes / size);
-        Tile { threads, team: threads, items: items.saturating_sub(1) | 1 }
+        let spare = if threads < 8 { 0 } else { threads.div_ceil(64) };
+        Tile { threads, team: threads, items: items.saturating_sub(1) | 1, spare }
     }
 }

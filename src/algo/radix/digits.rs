@@ -9,11 +9,13 @@ use std::ops::Range;
 use skel::Result;
 use skel::prelude::*;
 
-use super::passes::Records;
+use super::records::Records;
 use super::{Key, Order, is_cpu, sample};
 
 /// The most bits that a partition takes in one pass.
 const DIGIT_BITS: u32 = 8;
+/// The most bits that one partition takes. The number of its buckets must fit in a `usize`.
+const FIELD_BITS: u32 = usize::BITS / 2;
 /// The keys that are sampled.
 const SAMPLE_LEN: usize = 1 << 10;
 /// The bytes that all passes must move before a sample, and a wait for it, take about 2% of their time.
@@ -32,7 +34,7 @@ pub fn sort<K: Key, R: Records<K>>(
         Some(bits) => bits,
         None => sort.narrow()?,
     };
-    digits(bits).try_for_each(|digit| sort.pass(digit))
+    sort.by(bits)
 }
 
 struct RadixSort<'b, K: Key, R> {
@@ -69,13 +71,22 @@ impl<K: Key, R: Records<K>> RadixSort<'_, K, R> {
         Ok(if bits.start < first.start { bits } else { first.end..bits.end })
     }
 
-    fn pass(&mut self, digit: Range<u32>) -> Result<()> {
-        let (flip, shift, mask) = (self.flip, digit.start, u8::MAX >> (8 - digit.len()));
-        let bucket = f!(|key: K| usize::from(u8::of((key.rank() ^ flip) >> shift) & mask));
-        self.records.partition(1 << digit.len(), bucket, self.backend)
+    /// Partitions by each field of `bits`, from the least significant.
+    fn by(&mut self, mut bits: Range<u32>) -> Result<()> {
+        // In place, a partition would round an odd number of passes up.
+        if passes(&bits) % 2 == 1 {
+            let (buckets, bucket) = field(first_digit(&bits), self.flip);
+            self.records.partition(buckets, bucket, self.backend)?;
+            bits.start = first_digit(&bits).end;
+        }
+        for start in bits.clone().step_by(FIELD_BITS as usize) {
+            let (buckets, bucket) = field(start..bits.end.min(start + FIELD_BITS), self.flip);
+            self.records.partition_in_place(buckets, bucket, self.backend)?;
+        }
+        Ok(())
     }
 
-    /// As `pass`, and tells whether any rank differs from `common` outside the bits of `guess`.
+    /// Partitions by `digit`, and tells whether any rank differs from `common` outside the bits of `guess`.
     fn pass_finds_strays(
         &mut self,
         digit: &Range<u32>,
@@ -113,9 +124,14 @@ fn passes(bits: &Range<u32>) -> u32 {
     (bits.end - bits.start).div_ceil(DIGIT_BITS)
 }
 
-/// Cuts `bits` evenly, since a pass with fewer buckets is quicker.
-fn digits(bits: Range<u32>) -> impl Iterator<Item = Range<u32>> {
-    let passes = passes(&bits);
-    let start = move |pass: u32| bits.start + ((bits.end - bits.start) * pass).div_ceil(passes);
-    (0..passes).map(move |pass| start(pass)..start(pass + 1))
+/// It takes an even share of `bits`, since a pass with fewer buckets is quicker.
+fn first_digit(bits: &Range<u32>) -> Range<u32> {
+    bits.start..bits.start + (bits.end - bits.start).div_ceil(passes(bits))
+}
+
+/// The buckets that these `bits` of a key's rank tell apart, and the function that gives its own.
+fn field<K: Key>(bits: Range<u32>, flip: K::Rank) -> (usize, impl Func<(K,), usize>) {
+    let (shift, buckets) = (bits.start, 1 << bits.len());
+    let mask = K::Rank::of(buckets - 1);
+    (buckets, f!(|key: K| usize::of((key.rank() ^ flip) >> shift & mask)))
 }

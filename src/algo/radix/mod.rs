@@ -1,7 +1,7 @@
 //! Stable sorts that partition by one digit after another, from the least significant.
 
 mod digits;
-mod passes;
+mod records;
 
 use std::ops::{Bound, Range, RangeBounds};
 
@@ -11,7 +11,7 @@ use skel::{Error, ErrorKind, Result};
 use super::picking::{is_cpu, sample};
 use super::{Key, Order};
 use digits::sort;
-use passes::{Keys, Pairs};
+use records::Pairs;
 
 /// One pass of a binary radix sort: the keys whose `bit` is clear, then the others.
 ///
@@ -45,7 +45,7 @@ pub fn split<K: Integer>(
 /// # Errors
 /// If memory runs out. No key is lost then.
 pub fn radix_sort<K: Key>(keys: &mut Vector<K>, order: Order, backend: &Backend) -> Result<()> {
-    sort(Keys::new(keys), None, order, backend)
+    sort(keys, None, order, backend)
 }
 
 /// As [`radix_sort`], with a value that follows each key.
@@ -83,7 +83,7 @@ pub fn radix_sort_bits<K: Key>(
     order: Order,
     backend: &Backend,
 ) -> Result<()> {
-    sort(Keys::new(keys), Some(within(bits, K::Rank::BITS)?), order, backend)
+    sort(keys, Some(within(bits, K::Rank::BITS)?), order, backend)
 }
 
 /// As [`radix_sort_bits`], with a value that follows each key.

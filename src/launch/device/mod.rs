@@ -95,20 +95,14 @@ impl Device<'_, '_> {
                 self.queue(&|plan| plan.repeat(&step, repeat.steps, &sink))
             }
             Skeleton::Fft(transform) => self.queue(&|plan| plan.fft(&source, &transform, &sink)),
-            Skeleton::Partition([checked, digit], bits, _) => {
-                let digits = [&self.function(checked)?, &self.function(digit)?];
-                self.queue(&|plan| plan.partition(&source, bits, digits, &sink))
+            Skeleton::Partition([checked, bucket], digits, _) => {
+                let buckets = [&self.function(checked)?, &self.function(bucket)?];
+                let sides = skeleton.has_spare().then(|| self.sides(rooms, driver)).transpose()?;
+                self.queue(&|plan| plan.partition(&source, buckets, digits, sides.as_ref(), &sink))
             }
             Skeleton::Sort(less, lines, _) => {
-                let (less, home) = (
-                    self.function(less)?,
-                    Workspace { source: self.reading(rooms, driver.item)?, sink },
-                );
-                let spare = Workspace {
-                    source: self.reading(self.extra, driver.item)?,
-                    sink: self.writing(self.extra, driver.item)?,
-                };
-                self.queue(&|plan| plan.sort(&source, lines, &less, &home, &spare))
+                let (less, sides) = (self.function(less)?, self.sides(rooms, driver)?);
+                self.queue(&|plan| plan.sort(&source, lines, &less, &sides))
             }
             Skeleton::Filter => {
                 let kept = self.writing(self.extra, self.extra[0].item)?;
@@ -127,6 +121,15 @@ impl Device<'_, '_> {
                 })
             }
         }
+    }
+
+    /// The `rooms` of a skeleton's results, and its spare.
+    fn sides(&self, rooms: &[Room], driver: &Entry) -> Result<[Workspace; 2]> {
+        let side = |rooms| -> Result<_> {
+            let source = self.reading(rooms, driver.item)?;
+            Ok(Workspace { source, sink: self.writing(rooms, driver.item)? })
+        };
+        Ok([side(rooms)?, side(self.extra)?])
     }
 
     /// A reduction whose source stores each item in `rooms`, and gives its `measure`.

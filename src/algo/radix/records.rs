@@ -1,21 +1,26 @@
-//! What a radix sort moves. Each pass writes a spare copy, which then takes the place of the original, so
-//! a pass that fails loses nothing.
-
-use std::mem::swap;
+//! What a radix sort moves.
 
 use skel::Result;
 use skel::prelude::*;
 
 use super::Key;
 
-/// Keys, and whatever follows them.
+/// Keys, and whatever follows them. A partition that fails loses none, and parts none from its value.
 pub trait Records<K: Key> {
     /// The size of one.
     const BYTES: usize;
 
     fn keys(&self) -> &Vector<K>;
 
+    /// Into new memory, which then takes the place of the old. That suits a single pass.
     fn partition(
+        &mut self,
+        buckets: usize,
+        bucket: impl Func<(K,), usize>,
+        backend: &Backend,
+    ) -> Result<()>;
+
+    fn partition_in_place(
         &mut self,
         buckets: usize,
         bucket: impl Func<(K,), usize>,
@@ -23,22 +28,11 @@ pub trait Records<K: Key> {
     ) -> Result<()>;
 }
 
-pub struct Keys<'a, K> {
-    keys: &'a mut Vector<K>,
-    spare: Vector<K>,
-}
-
-impl<'a, K: Key> Keys<'a, K> {
-    pub fn new(keys: &'a mut Vector<K>) -> Self {
-        Self { keys, spare: Vector::default() }
-    }
-}
-
-impl<K: Key> Records<K> for Keys<'_, K> {
+impl<K: Key> Records<K> for &mut Vector<K> {
     const BYTES: usize = size_of::<K>();
 
     fn keys(&self) -> &Vector<K> {
-        self.keys
+        self
     }
 
     fn partition(
@@ -47,28 +41,30 @@ impl<K: Key> Records<K> for Keys<'_, K> {
         bucket: impl Func<(K,), usize>,
         backend: &Backend,
     ) -> Result<()> {
-        let moved = self.keys.partition(buckets, bucket);
-        if self.spare.is_empty() {
-            self.spare = moved.run(backend)?;
-        } else {
-            moved.run_into(&mut self.spare, backend)?;
-        }
-        swap(self.keys, &mut self.spare);
+        **self = self.keys().partition(buckets, bucket).run(backend)?;
         Ok(())
+    }
+
+    fn partition_in_place(
+        &mut self,
+        buckets: usize,
+        bucket: impl Func<(K,), usize>,
+        backend: &Backend,
+    ) -> Result<()> {
+        self.view_mut().partition_in_place(buckets, bucket).run(backend)
     }
 }
 
 pub struct Pairs<'a, K, V> {
     keys: &'a mut Vector<K>,
     values: &'a mut Vector<V>,
-    spare: (Vector<K>, Vector<V>),
 }
 
 impl<'a, K: Key, V: Element> Pairs<'a, K, V> {
     /// Fails if the lengths differ.
     pub fn new(keys: &'a mut Vector<K>, values: &'a mut Vector<V>) -> Result<Self> {
         keys.zip(&*values).shape()?;
-        Ok(Self { keys, values, spare: Default::default() })
+        Ok(Self { keys, values })
     }
 }
 
@@ -87,13 +83,17 @@ impl<K: Key, V: Element> Records<K> for Pairs<'_, K, V> {
     ) -> Result<()> {
         let pairs = self.keys.zip(&*self.values);
         let moved = pairs.partition(buckets, f!(|(key, _)| bucket.call((key,))));
-        if self.spare.0.is_empty() {
-            self.spare = moved.unzip(backend)?;
-        } else {
-            moved.run_into((&mut self.spare.0, &mut self.spare.1), backend)?;
-        }
-        swap(self.keys, &mut self.spare.0);
-        swap(self.values, &mut self.spare.1);
+        (*self.keys, *self.values) = moved.unzip(backend)?;
         Ok(())
+    }
+
+    fn partition_in_place(
+        &mut self,
+        buckets: usize,
+        bucket: impl Func<(K,), usize>,
+        backend: &Backend,
+    ) -> Result<()> {
+        let pairs = (&mut *self.keys, &mut *self.values);
+        pairs.partition_in_place(buckets, f!(|(key, _)| bucket.call((key,)))).run(backend)
     }
 }
