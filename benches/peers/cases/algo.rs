@@ -36,6 +36,17 @@ pub fn gpu_cases(small: bool) -> Vec<Case> {
             let race = race_filter(bench, x().filter(f!(|v| v < HALF)), len).over(len, 6 * len);
             race.against_cuda("CUB", "select_if", &[x().read()?.into()], &[len, HALF as usize])
         }),
+        // Only Skel's side allocates its result, and waits for the count.
+        Case::gpu("compact half, through run", SELECT, move |bench| {
+            let filter = x().filter(f!(|v| v < HALF));
+            let padded = move |backend: &_| {
+                let kept = filter.run(backend)?;
+                indices(len).map(f!(|i| if i < kept.len() { kept[i] } else { 0 })).run(backend)
+            };
+            let race = bench.race_repeating(padded, move |_, it| filter.run(it).map(drop));
+            let inputs = [x().read()?.into()];
+            race.over(len, 6 * len).against_cuda("CUB", "select_if", &inputs, &[len, HALF as usize])
+        }),
         Case::gpu("compact flagged", SELECT, move |bench| {
             let flags = data::tabulate(len, |n| data::below(2, n, 4) == 1);
             let inputs = [x().read()?.into(), flags.read()?.into()];
