@@ -53,12 +53,14 @@ impl Case {
 
     /// The shapes that are worth compiling, around the model's `threads`.
     pub fn candidates(&self, threads: usize, device: &DeviceInfo) -> Vec<Shape> {
+        let powers = (0..=self.max_factor().ilog2()).map(|power| 1 << power);
+        let factors: Vec<_> = match self.work {
+            Work::Repeat { .. } => FUSED_STEPS.to_vec(),
+            Work::Overlap { .. } if device.is_gpu => (1..=MAX_FACTOR).collect(),
+            _ => powers.collect(),
+        };
         // A CPU hardly tells neighbouring factors apart.
         let step = if device.is_gpu { 1 } else { 2 };
-        let factors = match self.work {
-            Work::Repeat { .. } => FUSED_STEPS.to_vec(),
-            _ => (0..=self.max_factor().ilog2()).map(|power| 1 << power).collect(),
-        };
         factors
             .into_iter()
             .step_by(step)
