@@ -8,6 +8,9 @@ use skel_core::{Element, Error, Result, error};
 
 pub const CACHE_LINE: usize = 64;
 
+/// An array of so many bytes does not stay in the cache.
+pub const UNCACHED: usize = 32 << 20;
+
 /// The first touch of each small page traps, which takes longer than a skeleton does to fill it.
 #[cfg(target_os = "linux")]
 pub fn ask_for_huge_pages<T>(room: &mut [T]) {
@@ -119,6 +122,19 @@ impl<T: Element> Aligned<T> {
         let start = items.as_ptr().align_offset(CACHE_LINE).min(spare);
         Self { items, used: start..start + len }
     }
+
+    /// It allocates nothing.
+    pub fn empty() -> Self {
+        Self { items: Vec::new(), used: 0..0 }
+    }
+
+    /// The first `len` items. If there are too few, new ones replace them all.
+    pub fn at_least(&mut self, len: usize) -> &mut [T] {
+        if self.used.len() < len {
+            *self = Self::new(len);
+        }
+        &mut self[..len]
+    }
 }
 
 impl<T> Deref for Aligned<T> {
@@ -142,6 +158,11 @@ pub struct Ahead(Option<*const u8>);
 
 impl Ahead {
     pub const NOTHING: Self = Self(None);
+
+    /// Whether it pays in a pass over so many items. Fewer come from a cache in good time.
+    pub fn pays<T>(len: usize) -> bool {
+        len.saturating_mul(size_of::<T>()) > 8 << 20
+    }
 
     /// From item `start` of an array.
     pub fn at<T>(array: Option<*const T>, start: usize) -> Self {

@@ -7,14 +7,11 @@ use skel_core::Element;
 use skel_core::layout::{Dims, Layout};
 
 use crate::fused::{Destination, Items};
-use crate::memory::{self, Ahead};
+use crate::memory::{self, Ahead, UNCACHED};
 use crate::pieces::{Input, Output};
 use crate::place::{Place, Way};
 use crate::shortcut::{LEAST_LEN, Rows, Shortcut};
 use crate::{Fill, Workspace};
-
-/// An array of so many bytes does not stay in the cache.
-const UNCACHED: usize = 32 << 20;
 
 /// Some items for a skeleton to read.
 #[derive(Clone, Copy)]

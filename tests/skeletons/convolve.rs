@@ -103,6 +103,23 @@ fn takes_every_edge_mode() {
 }
 
 #[test]
+fn wide_rows_are_read_where_they_lie() -> Result<()> {
+    // The CPU's blocks are 2048 wide, and it takes up to 64 columns at a time.
+    for (width, size) in [(512, [3, 3]), (577, [5, 5]), (640, [2, 9]), (2048 + 33, [1, 4])] {
+        check_filter::<f32, 2>([10, width], size, Edge::Mirror, []);
+    }
+    check_filter::<f64, 2>([7, 300], [3, 3], Edge::Valid, []);
+    check_filter::<f32, 3>([3, 6, 530], [2, 3, 3], Edge::Constant(1.0), []);
+    let (x, filter) = (random([23, 1100], float), random([2, 3], float));
+    for stride in [[3, 1], [1, 2]] {
+        let windows = Windows { stride, ..Windows::new([2, 3], [Edge::Wrap; 2]) };
+        let result = x.correlate(&filter, windows.edges).stride(stride);
+        check(format!("stride {stride:?}"), result, weighed(&x, filter.read()?, windows).read()?);
+    }
+    Ok(())
+}
+
+#[test]
 fn filters_may_be_even_flat_or_larger_than_the_image() {
     for size in [[1, 1], [2, 2], [1, 7], [6, 1], [7, 10]] {
         check_filter::<f32, 2>([35, 132], size, Edge::Mirror, []);

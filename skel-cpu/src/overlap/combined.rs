@@ -7,7 +7,7 @@ use skel_core::layout::Dims;
 use skel_core::overlap::Overlap;
 
 use super::tiles::{Block, Tile, moved};
-use super::{Rows, Windows, band};
+use super::{InMemory, Rows, Windows, band};
 use crate::pieces::Input;
 use crate::simd::vectorised_into;
 
@@ -31,10 +31,6 @@ struct Combined<'a, T, U, X, F> {
 impl<T: Element, U: Element, X: Element, F: Fn(U, X) -> T + Copy + Sync> Windows<T, T>
     for Combined<'_, T, U, X, F>
 {
-    fn needs_slack(&self) -> bool {
-        self.windows.needs_slack()
-    }
-
     fn compute(&self, block: Block, tile: Tile<T>, items: &mut [T], rows: &dyn Rows<T>) {
         let scratch = RefCell::new((&mut items[..block.size[3]], Vec::new()));
         let combine_row = |row: Dims, results: &[U]| {
@@ -62,7 +58,7 @@ impl<T: Element, U: Element, X: Element, F: Fn(U, X) -> T + Copy + Sync> Windows
 struct EachRow<F>(F);
 
 impl<U, F: Fn(Dims, &[U])> Rows<U> for EachRow<F> {
-    fn place(&self, _: Dims) -> Option<*mut U> {
+    fn place(&self) -> Option<InMemory<U>> {
         None
     }
 

@@ -8,7 +8,7 @@ mod tiles;
 
 use std::array;
 
-use skel_core::layout::{Dims, count, unravel};
+use skel_core::layout::{Dims, RANK, count, unravel};
 use skel_core::overlap::Overlap;
 use skel_core::{Element, Result};
 
@@ -19,34 +19,55 @@ pub use combined::combined;
 pub use convolve::{Sums, correlation};
 pub use stencil::{Stencil, stencil};
 pub use tiles::Extended;
-use tiles::{Block, SLACK, Tile, moved, zip};
+use tiles::{Block, SLACK, Tile, dot, moved, strides_of, zip};
 
 /// The rows of results that may be computed at once.
 const BAND_ROWS: usize = 4;
 /// Copying a shorter row takes less time than treating its ends apart.
 const LEAST_BYTES_IN_PLACE: usize = 2048;
-
 /// Makes a result of each window.
 pub trait Windows<T, U>: Sync {
-    /// Whether it reads up to `SLACK` items past a row of its tile.
-    fn needs_slack(&self) -> bool;
-
-    /// Hands `rows` the results of `block`. `band` is scratch, as `band` makes it.
+    /// Hands `rows` the results of `block`. `band` is scratch, as `band` makes it. Only if the block is
+    /// narrower than `SLACK` numbers may it read past a row of the tile, and then by so many.
     fn compute(&self, block: Block, tile: Tile<T>, band: &mut [U], rows: &dyn Rows<U>);
 }
 
 /// Takes the results of one block, which no other thread has. A row's position counts from the block's corner.
 pub trait Rows<U> {
-    /// Where a row goes, if that is simply to memory.
-    fn place(&self, row: Dims) -> Option<*mut U>;
+    /// Where the rows go, if that is simply to memory.
+    fn place(&self) -> Option<InMemory<U>>;
 
     /// # Safety
     /// The row is one of the block's, and `results` are as many as it has.
     unsafe fn deliver(&self, row: Dims, results: &[U]);
 
-    /// Where a row goes, and what the same row of the next block reads.
-    fn ahead(&self, _row: Dims) -> [Ahead; 2] {
-        [Ahead::NOTHING; 2]
+    /// Where some rows go, and what the same rows of the next block read, unless that is in the cache.
+    fn ahead(&self, _rows: [Dims; BAND_ROWS]) -> Option<[[Ahead; 2]; BAND_ROWS]> {
+        None
+    }
+}
+
+/// Memory with room for the rows of a block.
+#[derive(Clone, Copy)]
+pub struct InMemory<U> {
+    first: *mut U,
+    strides: Dims,
+}
+
+impl<U> InMemory<U> {
+    fn row(&self, row: Dims) -> *mut U {
+        self.first.wrapping_add(dot(row, self.strides))
+    }
+}
+
+impl<U: Copy> Rows<U> for InMemory<U> {
+    fn place(&self) -> Option<Self> {
+        Some(*self)
+    }
+
+    unsafe fn deliver(&self, row: Dims, results: &[U]) {
+        // SAFETY: the row is one of the block's.
+        unsafe { self.row(row).copy_from(results.as_ptr(), results.len()) }
     }
 }
 
@@ -60,7 +81,8 @@ struct Delivered<'a, T, U> {
     source: &'a Extended<'a, T>,
     output: &'a dyn Output<U>,
     corner: Dims,
-    next_corner: Dims,
+    /// That of the next block, if it is worth fetching.
+    next_corner: Option<Dims>,
 }
 
 impl<T, U> Delivered<'_, T, U> {
@@ -70,8 +92,9 @@ impl<T, U> Delivered<'_, T, U> {
 }
 
 impl<T: Element, U> Rows<U> for Delivered<'_, T, U> {
-    fn place(&self, row: Dims) -> Option<*mut U> {
-        Some(self.output.as_mut_ptr()?.wrapping_add(self.start(row)))
+    fn place(&self) -> Option<InMemory<U>> {
+        let first = self.output.as_mut_ptr()?.wrapping_add(self.start([0; RANK]));
+        Some(InMemory { first, strides: strides_of(self.source.overlap.each(|axis| axis.output)) })
     }
 
     unsafe fn deliver(&self, row: Dims, results: &[U]) {
@@ -79,8 +102,13 @@ impl<T: Element, U> Rows<U> for Delivered<'_, T, U> {
         unsafe { self.output.deliver(self.start(row), results) }
     }
 
-    fn ahead(&self, row: Dims) -> [Ahead; 2] {
-        [self.output.ahead(self.start(row)), self.source.ahead(moved(self.next_corner, row))]
+    fn ahead(&self, rows: [Dims; BAND_ROWS]) -> Option<[[Ahead; 2]; BAND_ROWS]> {
+        let next = self.next_corner?;
+        Some(
+            rows.map(|row| {
+                [self.output.ahead(self.start(row)), self.source.ahead(moved(next, row))]
+            }),
+        )
     }
 }
 
@@ -99,20 +127,25 @@ impl Cpu {
         reserve::<T>(tile_len)?;
         let taps = source.overlap.each(|axis| axis.span).iter().product::<usize>();
         let work = shape.iter().product::<usize>().saturating_mul(taps.div_ceil(4));
+        let is_far = Ahead::pays::<T>(wanted.iter().product());
         self.share(blocks.iter().product(), grain(work, false), &|range| {
-            let (mut room, mut band) = (Aligned::new(tile_len), band(shape[3]));
+            let (mut room, mut band) = (Aligned::empty(), band(shape[3]));
             for n in range {
                 let [corner, next] =
                     [n, n + 1].map(|n| zip(unravel(n, &blocks), shape, |n, len| n * len));
                 let size = zip(zip(wanted, corner, |len, at| len - at), shape, usize::min);
-                let (block, next_corner) =
-                    (Block { corner: moved(origin, corner), size }, moved(origin, next));
+                let (block, next_corner) = (
+                    Block { corner: moved(origin, corner), size },
+                    is_far.then(|| moved(origin, next)),
+                );
                 let mut compute = |part: Block, tile: Tile<T>| {
                     let rows = Delivered { source, output, corner: part.corner, next_corner };
                     windows.compute(part, tile, &mut band, &rows);
                 };
-                let is_wide = size[3] * size_of::<T>() >= LEAST_BYTES_IN_PLACE;
-                match source.interior(block).filter(|_| is_wide && !windows.needs_slack()) {
+                let is_wide = |(inner, _): &(Block, _)| {
+                    size[3] * size_of::<T>() >= LEAST_BYTES_IN_PLACE && 2 * inner.size[3] >= size[3]
+                };
+                match source.interior(block).filter(is_wide) {
                     None => compute(block, source.fill_tile(block, &mut room)),
                     Some((inner, tile)) => {
                         compute(inner, tile);

@@ -9,7 +9,7 @@ use skel_core::overlap::{Axis, Fold, Overlap};
 use skel_core::{Element, Result};
 
 use super::tiles::{Block, Extended, SLACK, Tile, dot, rows, strides_of, zip};
-use super::{Delivered, Rows, Windows, band};
+use super::{Delivered, InMemory, Windows, band};
 use crate::memory::{Aligned, Scratch};
 use crate::pieces::Output;
 use crate::pool::{Cpu, GRAIN};
@@ -108,7 +108,7 @@ impl Cpu {
                 for steps_left in (1..depth).rev() {
                     let region = around(block, radius, steps_left);
                     for (part, first) in pieces(overlap, &region) {
-                        let rows = InTile {
+                        let rows = InMemory {
                             first: next[frame.place(first)..].as_mut_ptr(),
                             strides: frame.strides,
                         };
@@ -117,7 +117,7 @@ impl Cpu {
                     frame.mend(&mut next, region);
                     std::mem::swap(&mut now, &mut next);
                 }
-                let rows = Delivered { source, output, corner, next_corner: corner };
+                let rows = Delivered { source, output, corner, next_corner: None };
                 windows.compute(
                     block,
                     frame.tile(&now, corner.map(usize::cast_signed)),
@@ -260,22 +260,5 @@ impl<T: Element> Frame<'_, T> {
             }
             done[n] = reach;
         }
-    }
-}
-
-/// The [`Rows`] of a block within a tile, which has room for them.
-struct InTile<T> {
-    first: *mut T,
-    strides: Dims,
-}
-
-impl<T: Element> Rows<T> for InTile<T> {
-    fn place(&self, row: Dims) -> Option<*mut T> {
-        Some(self.first.wrapping_add(dot(row, self.strides)))
-    }
-
-    unsafe fn deliver(&self, row: Dims, results: &[T]) {
-        // SAFETY: the row is one of the block's.
-        unsafe { self.first.add(dot(row, self.strides)).copy_from(results.as_ptr(), results.len()) }
     }
 }

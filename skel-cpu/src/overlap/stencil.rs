@@ -77,14 +77,10 @@ struct RowByRow<'a, F> {
 impl<T: Element, U: Element, F: Fn(&Tile<T>, &Dims, &mut [U]) + Sync> Windows<T, U>
     for RowByRow<'_, F>
 {
-    fn needs_slack(&self) -> bool {
-        false
-    }
-
     fn compute(&self, block: Block, tile: Tile<T>, band: &mut [U], results: &dyn Rows<U>) {
-        let len = block.size[3];
+        let (len, memory) = (block.size[3], results.place());
         for row in rows(block.size) {
-            let place = results.place(row);
+            let place = memory.map(|memory| memory.row(row));
             // SAFETY: the place has room for the row, is this thread's alone, and holds no tile.
             let items = place
                 .map_or(&mut band[..len], |first| unsafe { slice::from_raw_parts_mut(first, len) });

@@ -6,7 +6,7 @@ use skel_core::Element;
 use skel_core::layout::{Dims, Layout, RANK};
 use skel_core::overlap::Overlap;
 
-use crate::memory::Ahead;
+use crate::memory::{Ahead, Aligned};
 use crate::pieces::Input;
 
 /// Spare items after a tile, so that a row may be computed in whole groups.
@@ -62,17 +62,18 @@ impl<T: Element> Extended<'_, T> {
         Some((inner, Tile { items: &items[dot(first, strides)..], strides }))
     }
 
-    /// Copies what `block` sees.
+    /// Copies what `block` sees into `tile`, which grows to hold that and the [`SLACK`].
     pub(super) fn fill_tile<'t>(
         &self,
         Block { corner, size }: Block,
-        tile: &'t mut [T],
+        tile: &'t mut Aligned<T>,
     ) -> Tile<'t, T> {
         let axes = &self.overlap.0;
         let start =
             |n: usize| (corner[n] * axes[n].stride).cast_signed() - axes[n].lead.cast_signed();
         let (reach, strides) =
             (self.overlap.reach(size), strides_of(self.overlap.each(|it| it.input)));
+        let tile = tile.at_least(reach.iter().product::<usize>() + SLACK);
         for (at, row) in rows(reach).zip(tile.chunks_exact_mut(reach[3])) {
             // The first item of the input's row, or the constant that stands for the whole row.
             let origin = (0..RANK - 1).rev().try_fold(0, |origin, n| {
