@@ -1,16 +1,20 @@
 //! Merge sort: sort blocks in cache, then merge runs of doubling length between two arrays.
 
+mod merge;
 mod quick;
 mod runs;
+
+use std::slice;
 
 use skel_core::fault::{self, Cause};
 use skel_core::layout::Lines;
 use skel_core::{Element, Result};
 
+use crate::memory::Aligned;
 use crate::pieces::{Input, Output, piece_len, scratch};
 use crate::pool::Cpu;
+use merge::merge_long;
 use quick::quicksort;
-use runs::merge;
 
 /// An array that a skeleton both reads and writes.
 #[derive(Clone, Copy)]
@@ -21,8 +25,8 @@ pub struct Workspace<'a, T> {
     pub output: &'a dyn Output<T>,
 }
 
-/// Fills the sorted block that starts at an item number, given a second one as scratch.
-type MakeBlock<'a, T> = dyn Fn(usize, &mut [T], &mut [T]) + Sync + 'a;
+/// Fills the sorted block that starts at an item number, given scratch that it may grow.
+type MakeBlock<'a, T> = dyn Fn(usize, &mut [T], &mut Aligned<T>) + Sync + 'a;
 
 impl Cpu {
     /// Sorts each row of `input`, which may read `home`, into `home`, stably. A single row may be known to consist of
@@ -49,19 +53,27 @@ impl Cpu {
         // With so many merges to go, the runs are on the side from which the last ends at home.
         let side = |merges: u32| if merges.is_multiple_of(2) { home } else { spare };
 
-        let sort_block = |start: usize, sorted: &mut [T], other: &mut [T]| {
+        let sort_block = |start: usize, sorted: &mut [T], other: &mut Aligned<T>| {
             input.fill(start, sorted);
+            let other = other.at_least(sorted.len());
             let pairs = sorted.chunks_mut(rows.len).zip(other.chunks_mut(rows.len));
             pairs.filter(|_| runs.is_none()).for_each(|(row, other)| quicksort(row, other, less));
         };
         let is_merged_as_it_is = runs.is_some() && merges > 0 && !input.is_volatile();
         if !is_merged_as_it_is {
-            blocks.make(self, &sort_block, side(merges).output)?;
+            // The input may read that side, so a block goes there only when it is whole.
+            blocks.make(self, &sort_block, side(merges).output, false)?;
         }
         for done in 0..merges {
-            let from =
-                if done == 0 && is_merged_as_it_is { input } else { side(merges - done).input };
-            let merge_block = |mut start: usize, mut rest: &mut [T], other: &mut [T]| {
+            let (from, to) = (side(merges - done), side(merges - done - 1).output);
+            let (from, stored) = if done == 0 && is_merged_as_it_is {
+                (input, input.as_slice())
+            } else {
+                // SAFETY: the pass before has written all of that side, and this one writes the other.
+                let items = |first: *mut T| unsafe { slice::from_raw_parts(first, rows.items()) };
+                (from.input, from.output.as_mut_ptr().map(items))
+            };
+            let merge_block = |mut start: usize, mut rest: &mut [T], other: &mut Aligned<T>| {
                 while !rest.is_empty() {
                     let column = start % rows.len;
                     let run = run_at(column) >> (done + 1) << 1;
@@ -70,19 +82,25 @@ impl Cpu {
                     let len = rest.len().min(end - start);
                     let [a, a_end] = [start, start + len].map(|to| split(from, bounds, to, less));
                     // A comparison that is no order can make splits cross.
-                    let Some((first, second)) =
-                        other[..len].split_at_mut_checked(a_end.wrapping_sub(a))
-                    else {
+                    if a_end.wrapping_sub(a) > len {
                         fault::raise(Cause::Order.into(), 0, 0)
+                    }
+                    let (b, taken) = (middle + start - a, a_end - a);
+                    let (first, second) = match stored {
+                        Some(items) => (&items[a..a_end], &items[b..][..len - taken]),
+                        None => {
+                            let (first, second) = other.at_least(len).split_at_mut(taken);
+                            from.fill(a, first);
+                            from.fill(b, second);
+                            (&*first, &*second)
+                        }
                     };
-                    from.fill(a, first);
-                    from.fill(middle + start - a, second);
                     let (merged, later) = rest.split_at_mut(len);
-                    merge(first, second, merged, less);
+                    merge_long(first, second, merged, less);
                     (start, rest) = (start + len, later);
                 }
             };
-            blocks.make(self, &merge_block, side(merges - done - 1).output)?;
+            blocks.make(self, &merge_block, to, true)?;
         }
         Ok(())
     }
@@ -102,20 +120,30 @@ impl Blocks {
         Self { items: rows.items(), len: period.min(16 * piece_len::<T>()), period }
     }
 
+    /// Hands `output` every block. If they may be made `in_place`, those in plain memory are.
     fn make<T: Element>(
         &self,
         cpu: &Cpu,
         make: &MakeBlock<T>,
         output: &dyn Output<T>,
+        in_place: bool,
     ) -> Result<()> {
         let in_period = self.period.div_ceil(self.len);
         cpu.share(self.items.div_ceil(self.period) * in_period, 1, &|blocks| {
-            let [mut sorted, mut other] = [(); 2].map(|()| scratch(self.len));
+            let place = output.as_mut_ptr().filter(|_| in_place);
+            let mut sorted = scratch(if place.is_some() { 0 } else { self.len });
+            let mut other = Aligned::empty();
             for block in blocks {
                 let skipped = block % in_period * self.len;
                 let start = block / in_period * self.period + skipped;
                 let len = self.len.min(self.period - skipped).min(self.items - start);
-                make(start, &mut sorted[..len], &mut other[..len]);
+                if let Some(first) = place {
+                    // SAFETY: the blocks lie in the output, and do not overlap.
+                    let block = unsafe { slice::from_raw_parts_mut(first.add(start), len) };
+                    make(start, block, &mut other);
+                    continue;
+                }
+                make(start, &mut sorted[..len], &mut other);
                 // SAFETY: the blocks do not overlap.
                 unsafe { output.deliver(start, &sorted[..len]) };
             }

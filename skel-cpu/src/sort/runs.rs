@@ -1,8 +1,8 @@
-//! Sorting and merging within the cache, with no branch that depends on the items.
+//! Sorting a few items, with no branch that depends on the items.
 
 use std::hint::select_unpredictable;
 
-use skel_core::fault::{self, Cause};
+use super::merge::merge;
 
 /// Where the results of [`sort_run`] go.
 #[derive(Clone, Copy, PartialEq)]
@@ -56,47 +56,4 @@ fn sort_few<T: Copy, const LEN: usize>(
     }
     let results = if home == Home::Items { items } else { other };
     results.copy_from_slice(&few);
-}
-
-/// Merges from both ends at once, which halves the chain of loads that wait on comparisons.
-#[inline(always)]
-pub fn merge<'a, T: Copy>(
-    mut first: &'a [T],
-    mut second: &'a [T],
-    mut merged: &mut [T],
-    less: impl Fn(T, T) -> bool,
-) {
-    while let steps @ 1.. = first.len().min(second.len()) {
-        let (fronts, rest) = merged.split_at_mut(steps);
-        let (rest, backs) = rest.split_at_mut(rest.len() - steps);
-        let ([mut a, mut b], [mut a_end, mut b_end]) = ([0, 0], [first.len(), second.len()]);
-        for (front, back) in fronts.iter_mut().zip(backs.iter_mut().rev()) {
-            // SAFETY: each index has moved inward fewer than `steps` times, and no run is shorter.
-            let [first_a, first_b, last_a, last_b] = unsafe {
-                [
-                    *first.get_unchecked(a),
-                    *second.get_unchecked(b),
-                    *first.get_unchecked(a_end - 1),
-                    *second.get_unchecked(b_end - 1),
-                ]
-            };
-            let (takes_b, takes_last_a) = (less(first_b, first_a), less(last_b, last_a));
-            *front = select_unpredictable(takes_b, first_b, first_a);
-            *back = select_unpredictable(takes_last_a, last_a, last_b);
-            a += usize::from(!takes_b);
-            b += usize::from(takes_b);
-            a_end -= usize::from(takes_last_a);
-            b_end -= usize::from(!takes_last_a);
-        }
-        // A comparison that is no order can make both ends take the same item.
-        let Some(between) = first.get(a..a_end).zip(second.get(b..b_end)) else {
-            fault::raise(Cause::Order.into(), 0, 0)
-        };
-        ((first, second), merged) = (between, rest);
-    }
-    match (merged, select_unpredictable(first.is_empty(), second, first)) {
-        ([], _) => {}
-        ([slot], rest) => *slot = rest[0],
-        (merged, rest) => merged.copy_from_slice(rest),
-    }
 }
