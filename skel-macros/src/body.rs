@@ -44,7 +44,9 @@ impl Twins {
         desugar(&mut body);
         let (imports, text) = (imports(), name.to_string());
         let staged = staged::function(params, &body)?;
-        let Expr::Block(syn::ExprBlock { block: mut native, .. }) = native::rewrite(&body, params)
+        let windows = params.iter().filter_map(Param::window_name).collect();
+        let Expr::Block(syn::ExprBlock { block: mut native, .. }) =
+            native::rewrite(&body, params, windows)
         else {
             unreachable!("a block stays a block");
         };

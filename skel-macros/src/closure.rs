@@ -72,7 +72,11 @@ fn of_closure(closure: &ExprClosure) -> syn::Result<TokenStream> {
     };
     let staged =
         staged::function(&[param(&names, "captured")?, param(&arguments, "arguments")?], &body)?;
-    let native = native::rewrite(&body, &[]);
+    let windows = closure.inputs.iter().filter_map(|param| match split_type(param).0 {
+        Pat::Ident(name) => Some(name.ident.clone()),
+        _ => None,
+    });
+    let native = native::rewrite(&body, &[], windows.collect());
     // Only where it is needed, since it muddles the message for what cannot be captured.
     let functions = captures.iter().any(|it| it.is_called).then(|| quote!(CaptureFunc as _));
     let (imports, silence) = (imports(), silence());

@@ -10,7 +10,8 @@ use crate::names::hidden;
 use crate::staged::{Param, Passing};
 use crate::syntax::{as_ident, is_capitalised, reject};
 use crate::types::{
-    is_closure, is_copied_with_state, is_mut, returned, slice_item, staged_generics, staged_type,
+    is_closure, is_copied_with_state, is_mut, is_window, returned, slice_item, staged_generics,
+    staged_type,
 };
 
 /// The twin is a type of the function's name, so that one `use` imports both.
@@ -82,7 +83,7 @@ impl<'a> Twin<'a> {
                     (parse_quote!(#mutability #this), &*receiver.ty)
                 }
             };
-            let staged = staged_type(ty);
+            let (staged, is_window) = (staged_type(ty), is_window(ty));
             let (passing, ty) = match slice_item(ty) {
                 _ if is_closure(ty, &original.generics) => (
                     Passing::Closure { owns_state: is_copied_with_state(ty, &original.generics) },
@@ -97,7 +98,7 @@ impl<'a> Twin<'a> {
                     quote!(::skel::__private::Sym<#staged>),
                 ),
             };
-            (Param::new(pat, hidden(&format!("argument_{n}")), passing), ty)
+            (Param { is_window, ..Param::new(pat, hidden(&format!("argument_{n}")), passing) }, ty)
         };
         let (params, types) = original.inputs.iter().enumerate().map(param).unzip();
         Ok(Self { original, params, types })

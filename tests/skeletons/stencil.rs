@@ -144,6 +144,38 @@ fn loops_over_a_captured_radius_see_the_whole_window_at_any_tiling() {
 }
 
 #[test]
+fn a_tall_windows_rows_come_in_order() {
+    #[skel::func]
+    fn hash_rows(w: Window<u32, 2>, rows: isize) -> u32 {
+        let mut hash = 0;
+        for row in -rows..rows + 1 {
+            for column in -1..=1 {
+                hash = mix(hash, w[[row, column]]);
+            }
+        }
+        hash
+    }
+    let x = random([21, 40], integer);
+    // The CPU takes the first nine rows three at a time.
+    for radius in [0, 1, 3, 4, 7] {
+        let expected = Windows::around([radius, 1], Edge::Wrap).map(&x, |w| w.items().fold(0, mix));
+        let (expected, rows) = (expected.read().unwrap(), radius as isize);
+        let by_loops = f!(|w: Window<u32, 2>| hash_rows(w, rows));
+        check(
+            format!("loops, {radius}"),
+            x.map_overlap([radius, 1], Edge::Wrap, by_loops),
+            expected,
+        );
+        let by_iterator = f!(|w: Window<u32, 2>| w.iter().fold(0, |hash, &item| mix(hash, item)));
+        check(
+            format!("iterator, {radius}"),
+            x.map_overlap([radius, 1], Edge::Wrap, by_iterator),
+            expected,
+        );
+    }
+}
+
+#[test]
 fn pools_take_whole_blocks() {
     for (shape, stride) in [([37, 50], [2, 3]), ([64, 264], [2, 3]), ([37, 50], [1, 2])] {
         let x = random(shape, |bits| bits as u8);

@@ -32,6 +32,7 @@ mod sort;
 pub mod standard;
 mod steps;
 pub mod unmarked;
+mod unrolled;
 mod window;
 
 pub use arguments::{Argument, Arguments, Spread};
@@ -41,6 +42,7 @@ pub use index::{Checked, index, nth};
 pub use iterator::{counted, each};
 pub use slice::{Sequence, Slice, Sliced, as_slice, slice};
 pub use steps::Steps;
+pub use unrolled::in_stretches;
 pub use window::Window;
 
 pub use crate::enums::Enum;

@@ -1,5 +1,6 @@
 //! The body for the CPU: the user's own, but with a device's arithmetic and faults.
 
+mod window_rows;
 mod written_place;
 
 use proc_macro2::{Ident, TokenStream};
@@ -16,9 +17,10 @@ use crate::syntax::{
     is_capitalised, is_literal, jumps, last_name, operator_call, without_generics,
 };
 
-pub fn rewrite(expr: &Expr, params: &[Param]) -> Expr {
+/// `windows` are the parameters that may be windows.
+pub fn rewrite(expr: &Expr, params: &[Param], windows: Vec<Ident>) -> Expr {
     let mut expr = expr.clone();
-    Native { closures: params.iter().filter_map(Param::closure_name).collect() }
+    Native { closures: params.iter().filter_map(Param::closure_name).collect(), windows }
         .visit_expr_mut(&mut expr);
     expr
 }
@@ -26,6 +28,7 @@ pub fn rewrite(expr: &Expr, params: &[Param]) -> Expr {
 struct Native {
     /// The names of the local closures so far.
     closures: Vec<Ident>,
+    windows: Vec<Ident>,
 }
 
 impl Native {
@@ -44,11 +47,17 @@ impl VisitMut for Native {
             return;
         }
         written_place::find_indices_first(expr);
-        let is_walk =
-            matches!(expr, Expr::ForLoop(it) if half_open(&it.expr).is_none() && !jumps(&it.body));
+        let as_call: Option<fn(&_) -> _> = match expr {
+            Expr::ForLoop(it) if jumps(&it.body) => None,
+            Expr::ForLoop(it) if half_open(&it.expr).is_none() => Some(walk),
+            Expr::ForLoop(it) if window_rows::is_over_rows(it, &self.windows) => {
+                Some(window_rows::in_stretches)
+            }
+            _ => None,
+        };
         visit_mut::visit_expr_mut(self, expr);
-        let tokens = match &*expr {
-            Expr::ForLoop(for_loop) if is_walk => Some(walk(for_loop)),
+        let tokens = match (&*expr, as_call) {
+            (Expr::ForLoop(for_loop), Some(as_call)) => Some(as_call(for_loop)),
             _ => self.call(expr).or_else(|| replacement(expr)),
         };
         if let Some(tokens) = tokens {

@@ -38,7 +38,7 @@ impl Stager {
 pub fn constant(expr: &Expr, span: Span) -> TokenStream {
     let mut native = expr.clone();
     DemandConstants.visit_expr_mut(&mut native);
-    let native = native::rewrite(&native, &[]);
+    let native = native::rewrite(&native, &[], Vec::new());
     quote_spanned!(span=> __skel::constant(#native))
 }
 

@@ -21,9 +21,11 @@ pub use call::twin_call;
 
 /// A parameter: the user's pattern, and the variable that holds its staged value.
 pub struct Param {
-    pat: Pat,
+    pub pat: Pat,
     pub value: Ident,
     pub passing: Passing,
+    /// Whether its type is spelt as a window's.
+    pub is_window: bool,
 }
 
 /// How an argument reaches its parameter.
@@ -43,7 +45,14 @@ pub enum Passing {
 
 impl Param {
     pub fn new(pat: Pat, value: Ident, passing: Passing) -> Self {
-        Self { pat, value, passing }
+        Self { pat, value, passing, is_window: false }
+    }
+
+    pub fn window_name(&self) -> Option<Ident> {
+        match &self.pat {
+            Pat::Ident(name) if self.is_window => Some(name.ident.clone()),
+            _ => None,
+        }
     }
 
     pub fn closure_name(&self) -> Option<Ident> {
@@ -119,7 +128,7 @@ struct Target {
 }
 
 impl Stager {
-    fn param(&mut self, Param { pat, value, passing }: &Param) -> syn::Result<TokenStream> {
+    fn param(&mut self, Param { pat, value, passing, .. }: &Param) -> syn::Result<TokenStream> {
         let value = match passing {
             Passing::Value => quote!(#value.deref()),
             Passing::Mut => quote!(#value.borrow_mut()),

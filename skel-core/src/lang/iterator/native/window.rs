@@ -2,7 +2,7 @@
 
 use super::{Inlined, Walk};
 use crate::Element;
-use crate::lang::Window;
+use crate::lang::{Window, in_stretches};
 use crate::layout::RANK;
 
 impl<'w, T: Element, const N: usize> Window<'w, T, N> {
@@ -112,14 +112,18 @@ impl<T: Element, const N: usize> Walk for WindowItems<'_, T, N> {
         }
         for a in 0..span[0] {
             for b in 0..span[1] {
-                for c in 0..span[2] {
-                    for d in 0..span[3] {
-                        let mut at = [0; N];
-                        at.copy_from_slice(&[a, b, c, d][RANK - N..]);
-                        // SAFETY: it is below the span.
-                        body(unsafe { self.item(at) });
-                    }
-                }
+                in_stretches(
+                    0..span[2],
+                    #[inline(always)]
+                    |c| {
+                        for d in 0..span[3] {
+                            let mut at = [0; N];
+                            at.copy_from_slice(&[a, b, c, d][RANK - N..]);
+                            // SAFETY: it is below the span.
+                            body(unsafe { self.item(at) });
+                        }
+                    },
+                );
             }
         }
     }
