@@ -4,6 +4,7 @@ use skel_core::{Element, Result};
 
 use crate::pieces::{Input, Output, cut, piece_len, scratch};
 use crate::pool::Cpu;
+use crate::relay::Course;
 
 impl Cpu {
     /// Of `len` pairs `(keep, item)`, hands the kept items to the start of `output`, and counts them.
@@ -15,7 +16,8 @@ impl Cpu {
     ) -> Result<usize> {
         let piece = piece_len::<(bool, T)>();
         let block = if input.is_costly() { piece } else { 32 * piece };
-        let counts = self.relay(len.div_ceil(block), 0, &|mut runner| {
+        let turns = len.div_ceil(block);
+        let counts = self.relay(Course { turns, legs: turns, is_brief: false }, &|mut runner| {
             let (mut pairs, mut kept) = (Vec::new(), scratch(block.min(len)));
             while let Some(turn) = runner.take_turn() {
                 let mut count = 0;
@@ -26,11 +28,11 @@ impl Cpu {
                         count += usize::from(keep);
                     }
                 }
-                let Some(start) = runner.pass((turn, count), |a, b| a + b, &|_| None) else {
+                let Ok(start) = runner.pass((turn, count), |a, b| a + b, &|_| None) else {
                     return;
                 };
                 // SAFETY: the counts give each turn places of its own.
-                unsafe { output.deliver(start, &kept[..count]) };
+                unsafe { output.deliver(start.unwrap_or(0), &kept[..count]) };
             }
         });
         Ok(counts?.sum())

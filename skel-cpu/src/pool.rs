@@ -154,12 +154,17 @@ fn start_alone(len: usize, mut step: usize, work: &dyn Fn(Range<usize>)) -> usiz
     while done < len {
         work(done..len.min(done + step));
         (done, step) = (len.min(done + step), 2 * step);
-        let each = start.elapsed().saturating_sub(WARMING_UP).as_secs_f64() / done as f64;
-        if each * (len - done) as f64 > WORTH_SHARING.as_secs_f64() {
+        if is_worth_sharing(start, done, len - done) {
             break;
         }
     }
     done
+}
+
+/// Whether the tasks that are `left` look long enough, given so many `done` since `start`.
+pub fn is_worth_sharing(start: Instant, done: usize, left: usize) -> bool {
+    let each = start.elapsed().saturating_sub(WARMING_UP).as_secs_f64() / done as f64;
+    each * left as f64 > WORTH_SHARING.as_secs_f64()
 }
 
 /// The least work that a thread takes.

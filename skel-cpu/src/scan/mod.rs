@@ -1,5 +1,11 @@
 //! Scan, along lines.
 
+mod pairs;
+mod rows;
+#[cfg(test)]
+mod tests;
+mod tree;
+
 use skel_core::layout::{Lines, ScanOrder};
 use skel_core::{Element, Result};
 
@@ -9,6 +15,7 @@ use crate::cascade::ColumnTotals;
 use crate::pieces::{Input, Output, Partials, in_order, piece_len, scratch};
 use crate::pool::Cpu;
 use crate::simd::vectorised_into;
+use rows::Rows;
 
 impl Cpu {
     /// Scans each line of `input` into `output`.
@@ -23,8 +30,8 @@ impl Cpu {
         if lines.items() == 0 {
             return Ok(());
         }
-        if lines.count() == 1 {
-            return self.scan_line(input, lines.len, order, reducer, output);
+        if lines.inner == 1 {
+            return Rows { input, lines, order, reducer, output }.scan(self);
         }
         let blocks = Blocks::new::<T>(lines);
         // The fold of each part and of all that the scan meets before it.
