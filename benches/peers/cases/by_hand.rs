@@ -71,6 +71,17 @@ pub fn running_sums(items: &[u32], sums: &mut [u32]) {
     }
 }
 
+/// An inclusive scan of each row of `len` items.
+pub fn running_sums_of_rows(items: &[f32], len: usize, sums: &mut [f32]) {
+    sums.par_chunks_mut(len).zip(items.par_chunks(len)).for_each(|(sums, items)| {
+        let mut total = 0.0;
+        for (sum, item) in sums.iter_mut().zip(items) {
+            total += item;
+            *sum = total;
+        }
+    });
+}
+
 /// `index - radius`, kept inside `0..len`.
 fn clamp(index: usize, radius: usize, len: usize) -> usize {
     index.saturating_sub(radius).min(len - 1)

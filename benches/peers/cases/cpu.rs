@@ -57,6 +57,12 @@ pub fn cases() -> Vec<Case> {
     cases.extend(stencils::<1>(written_out!(-1, 0, 1)));
     cases.extend(stencils::<2>(written_out!(-2, -1, 0, 1, 2)));
     cases.extend(stencils::<3>(written_out!(-3, -2, -1, 0, 1, 2, 3)));
+    cases.push(Case::cpu("stencil 9x9, captured weights", weighted_stencil));
+    cases.extend(
+        [100, SIDE].map(|len| {
+            Case::cpu(format!("scan along rows of {len}"), move |it| scan_rows(it, len))
+        }),
+    );
     cases
 }
 
@@ -111,6 +117,13 @@ fn scan_floats(bench: &Bench, len: usize) -> Rows {
     race.within(REORDERED).against_rayon("Rayon copy", |output| copy(xs, output))
 }
 
+fn scan_rows(bench: &Bench, len: usize) -> Rows {
+    let x = data::floats(SIDE * len, 1).reshape([SIDE, len])?;
+    let xs = x.read()?;
+    let race = bench.race(x.scan(0.0, f!(|a, b| a + b)).along(1)).within(REORDERED);
+    race.against_rayon("Rayon", |sums| by_hand::running_sums_of_rows(xs, len, sums))
+}
+
 /// Rayon has no scan. A copy moves the same bytes, so no scan can beat it.
 fn copy<T: Element>(items: &[T], output: &mut [T]) {
     let chunks = output.par_chunks_mut(1 << 14).zip(items.par_chunks(1 << 14));
@@ -140,6 +153,23 @@ fn convolve(bench: &Bench, span: usize) -> Rows {
         )?);
     }
     Ok(rows)
+}
+
+/// More products than LLVM unrolls by itself.
+fn weighted_stencil(bench: &Bench) -> Rows {
+    let (image, filter) = (image()?, data::filter(9)?);
+    let (pixels, weights) = (image.read()?, filter.read()?);
+    let weigh = f!(|w: Window<f32, 2>| {
+        let mut sum = 0.0_f32;
+        for row in -4..=4 {
+            for column in -4..=4 {
+                sum += filter[[(row + 4) as usize, (column + 4) as usize]] * w[[row, column]];
+            }
+        }
+        sum
+    });
+    let race = bench.race(image.map_overlap([4, 4], Edge::Clamp, weigh));
+    race.against_rayon("Rayon", |output| by_hand::correlate(pixels, weights, output))
 }
 
 /// A window's sum as loops, whose radius is a constant or is captured, against `written_out`.
