@@ -10,9 +10,13 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 ///
 /// The wording may change in any release, so react to its [`kind`](Self::kind).
 #[derive(Clone, PartialEq, Eq)]
-pub struct Error {
+pub struct Error(Arc<Details>);
+
+/// They are behind one pointer, so that a small `Result` is returned in registers.
+#[derive(PartialEq, Eq)]
+struct Details {
     kind: ErrorKind,
-    message: Arc<str>,
+    message: String,
 }
 
 /// The class of an [`Error`], for programs that react to it.
@@ -41,25 +45,25 @@ impl Error {
     /// An error for a composition of your own to return.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, message: message.to_string().into() }
+        Self(Arc::new(Details { kind, message: message.to_string() }))
     }
 
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
-        self.kind
+        self.0.kind
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(&self.0.message)
     }
 }
 
 // `main` and `unwrap` print this form, so it reads as a sentence too.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({:?})", self.message, self.kind)
+        write!(f, "{} ({:?})", self.0.message, self.0.kind)
     }
 }
 

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::cell::RefCell;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::fieldwise::Fields;
 use crate::ir::{Expr, Function, Operator, Recipe, Stmt};
@@ -39,11 +39,18 @@ pub fn is_costly(cost: u32) -> bool {
     cost >= COSTLY
 }
 
+type Known = FxHashMap<TypeId, &'static Facts>;
+
 impl Recipe {
     /// The function is staged for them only once, and only a thread's first call takes a lock.
     #[inline]
     pub fn facts(&self) -> Facts {
-        thread_local!(static KNOWN: RefCell<FxHashMap<TypeId, Facts>> = RefCell::default());
+        *self.known_facts()
+    }
+
+    /// Apart, so that a caller loads only the facts that it wants.
+    fn known_facts(&self) -> &'static Facts {
+        thread_local!(static KNOWN: RefCell<Known> = const { RefCell::new(Known::with_hasher(FxBuildHasher)) });
         KNOWN.with_borrow(|known| known.get(&self.id).copied()).unwrap_or_else(|| {
             let facts = self.shared_facts();
             KNOWN.with_borrow_mut(|known| known.insert(self.id, facts));
@@ -53,8 +60,8 @@ impl Recipe {
 
     /// A cluster's members have new threads for each run.
     #[cold]
-    fn shared_facts(&self) -> Facts {
-        static KNOWN: LazyLock<Mutex<FxHashMap<TypeId, Facts>>> = LazyLock::new(Mutex::default);
+    fn shared_facts(&self) -> &'static Facts {
+        static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
         let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&facts) = known().get(&self.id) {
             return facts;
@@ -68,8 +75,7 @@ impl Recipe {
             ..Facts::default()
         };
         let facts = (self.stage)().map_or(unknown, |function| function.facts());
-        known().insert(self.id, facts);
-        facts
+        known().entry(self.id).or_insert_with(|| Box::leak(Box::new(facts)))
     }
 }
 

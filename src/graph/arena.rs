@@ -1,7 +1,7 @@
 //! Memory for what lasts as long as one run.
 
 use std::alloc::Layout;
-use std::cell::{Cell, UnsafeCell};
+use std::cell::{Cell, OnceCell, UnsafeCell};
 use std::mem::MaybeUninit;
 
 use bumpalo::Bump;
@@ -14,7 +14,7 @@ pub struct Arena {
     inline: UnsafeCell<MaybeUninit<[u8; INLINE_BYTES]>>,
     /// The bytes at its start that are free. Beside a zero, LLVM would clear them all.
     free: Cell<usize>,
-    rest: Bump,
+    rest: OnceCell<Bump>,
 }
 
 #[expect(clippy::mut_from_ref, reason = "each call gives new memory")]
@@ -24,7 +24,7 @@ impl Arena {
         Self {
             inline: UnsafeCell::new(MaybeUninit::uninit()),
             free: Cell::new(INLINE_BYTES),
-            rest: Bump::new(),
+            rest: OnceCell::new(),
         }
     }
 
@@ -48,7 +48,7 @@ impl Arena {
 
     #[cold]
     fn spill(&self, layout: Layout) -> *mut u8 {
-        self.rest.alloc_layout(layout).as_ptr()
+        self.rest.get_or_init(Bump::new).alloc_layout(layout).as_ptr()
     }
 
     #[inline(always)]

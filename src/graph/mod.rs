@@ -173,21 +173,25 @@ impl<'g> Graph<'g> {
         Id(self.entries.len() - 1)
     }
 
+    #[inline]
     fn intern(&mut self, new: &'g Entry<'g>) -> Id {
+        let first = new.inputs.last().map_or(0, |input| input.0 + 1);
+        if let Some(id) = (first < self.entries.len()).then(|| self.find(new, first)).flatten() {
+            return id;
+        }
+        self.entries.push(new);
+        Id(self.entries.len() - 1)
+    }
+
+    /// The node that equals `new`, from number `first` on.
+    fn find(&self, new: &Entry<'g>, first: usize) -> Option<Id> {
         let is_same = |old: &&Entry<'g>| {
             old.inputs == new.inputs
                 && old.op == new.op
                 && (old.shape, old.item) == (new.shape, new.item)
                 && (!new.is_zip() || old.inlined.is_some() == new.inlined.is_some())
         };
-        let first = new.inputs.last().map_or(0, |input| input.0 + 1);
-        Id(self.entries[first..].iter().position(is_same).map_or_else(
-            || {
-                self.entries.push(new);
-                self.entries.len() - 1
-            },
-            |later| first + later,
-        ))
+        self.entries[first..].iter().position(is_same).map(|later| Id(first + later))
     }
 
     /// The node `id`, with a loop of its own.

@@ -58,6 +58,7 @@ impl<'g> Graph<'g> {
         narrow(self[node.id].shape)
     }
 
+    #[inline]
     pub(crate) fn array<T: Element, const N: usize>(
         &mut self,
         view: &View<'g, T, N>,

@@ -10,7 +10,6 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use skel_core::layout::Dims;
 use skel_core::{ErrorKind, Result};
-use smallvec::SmallVec;
 
 use crate::array::{AnyTarget, Array, Ending, Scalar};
 use crate::engine::{Engine, Machine};
@@ -53,6 +52,9 @@ pub struct Outcome {
     pub kept: Option<Scalar<usize>>,
 }
 
+/// That number in a box, since every run would notice moving the room for it.
+pub type Kept = Option<Box<Scalar<usize>>>;
+
 /// Computes the node `root` into `targets`, which have its shape unless they are new.
 pub fn launch(
     engine: &Engine,
@@ -66,18 +68,21 @@ pub fn launch(
     }
     let is_writing = AtomicBool::new(false);
     let mut write = || {
-        let mut rooms: SmallVec<[Room; 2]> = SmallVec::new();
         let results = effect.results(targets.len());
-        for (n, target) in targets.iter_mut().enumerate() {
-            let memory =
-                target.memory.open(engine, n < results && effect.reads() || target.is_partial())?;
-            rooms.push(Room { memory, layout: target.layout, item: target.item });
-        }
-        let kept = launch_into(engine, graph, root, (&mut rooms, results), &is_writing)?;
+        let open = |(n, target): (usize, &mut AnyTarget)| {
+            let keeps = n < results && effect.reads() || target.is_partial();
+            let memory = target.memory.open(engine, keeps)?;
+            Ok(Room { memory, layout: target.layout, item: target.item })
+        };
+        let rooms: &mut [Room] = match targets {
+            [target] => &mut [open((0, target))?],
+            _ => &mut targets.iter_mut().enumerate().map(open).collect::<Result<Vec<_>>>()?,
+        };
+        let kept = launch_into(engine, graph, root, (rooms, results), &is_writing)?;
         if let Some(kept) = kept.as_ref().filter(|_| effect == Effect::Create) {
             targets[0].set_shape([1, 1, 1, kept.get()?])?;
         }
-        Ok(Outcome { shape: targets[0].layout.shape, kept })
+        Ok(kept)
     };
     let outcome = write();
     let shuffles = || {
@@ -89,7 +94,10 @@ pub fn launch(
         ending => ending,
     };
     targets.iter_mut().for_each(|target| target.memory.close(engine, ending));
-    outcome
+    match outcome? {
+        None => Ok(Outcome { shape: targets[0].layout.shape, kept: None }),
+        Some(kept) => Ok(Outcome { shape: targets[0].layout.shape, kept: Some(*kept) }),
+    }
 }
 
 /// Computes `root` into so many of `rooms`, after which may come one for its total. Gives what a filter has kept.
@@ -100,7 +108,7 @@ pub fn launch_into(
     root: Id,
     (rooms, results): (&mut [Room], usize),
     is_writing: &AtomicBool,
-) -> Result<Option<Scalar<usize>>> {
+) -> Result<Kept> {
     let root = graph.without_reshapes(root, &mut rooms[..results], |room| &mut room.layout);
     let mut kept = None;
     unless_remembered(engine, graph, root, rooms, || {
@@ -135,7 +143,7 @@ struct Launch<'l, 'g> {
     total: &'l [Room],
     /// Whether the CPU has been let at the targets, which a fault then spoils.
     is_writing: &'l AtomicBool,
-    kept: Option<Scalar<usize>>,
+    kept: Kept,
 }
 
 impl Launch<'_, '_> {
@@ -145,7 +153,7 @@ impl Launch<'_, '_> {
         root: Id,
         (targets, total): (&[Room], &[Room]),
         is_writing: &AtomicBool,
-    ) -> Result<Option<Scalar<usize>>> {
+    ) -> Result<Kept> {
         let arena = Arena::new();
         let schedule = &Schedule::new(graph, root, &arena);
         let mut launch = Launch {
@@ -212,7 +220,7 @@ impl Launch<'_, '_> {
                 self.compute(steps, fusion, self.total).map(drop)
             }
             Op::Skeleton(Skeleton::Filter, _) => {
-                self.kept = Some(self.filter(steps)?);
+                self.kept = Some(Box::new(self.filter(steps)?));
                 Ok(())
             }
             _ => self.compute(steps, fusion, &[]).map(drop),

@@ -7,7 +7,6 @@ mod stopwatch;
 use skel_core::layout::{Layout, RANK};
 use skel_core::{Element, ErrorKind, Result, error};
 use skel_gpu::{Gpu, profile};
-use smallvec::SmallVec;
 
 use crate::array::{AnyTarget, Array};
 use crate::backend::{Backend, Processor};
@@ -127,8 +126,8 @@ impl Run<'_, '_> {
         gpu: Option<&'static Gpu>,
         take: impl FnOnce(&Graph, Id, &mut [AnyTarget], Effect) -> Result<R>,
     ) -> Result<R> {
-        let (arena, layouts) = (Arena::new(), self.layouts());
-        let mut graph = Graph::new(&arena, gpu, &layouts);
+        let arena = Arena::new();
+        let mut graph = Graph::new(&arena, gpu, self.layouts(&arena));
         let root = self.lower(&mut graph)?;
         take(&graph, root, self.targets, self.effect)
     }
@@ -137,9 +136,11 @@ impl Run<'_, '_> {
 impl<'r> Run<'r, '_> {
     /// Those of the targets that are there already.
     #[inline]
-    pub fn layouts(&self) -> SmallVec<[Layout; 2]> {
-        let results = &self.targets[..self.effect.results(self.targets.len())];
-        results.iter().filter(|_| self.effect != Effect::Create).map(|it| it.layout).collect()
+    pub fn layouts<'a>(&self, arena: &'a Arena) -> &'a [Layout] {
+        let results = self.effect.results(self.targets.len());
+        arena.tabulate(if self.effect == Effect::Create { 0 } else { results }, |n| {
+            self.targets[n].layout
+        })
     }
 
     /// Adds it to a graph that has its [`layouts`](Self::layouts), and checks that they fit.

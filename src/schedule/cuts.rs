@@ -18,7 +18,7 @@ const SPARE_BYTES: f64 = (64 << 20) as f64;
 const SPARE_SHARE: f64 = 4.0;
 
 /// What the choices for a node depend on.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Use {
     /// The head of its region, unless the root does not need it.
     head: Option<Id>,
@@ -33,10 +33,13 @@ struct Use {
     driven_bytes: usize,
 }
 
+const UNUSED: Use =
+    Use { head: None, own_cost: 0, sole_cost: 0, can_fault: false, driver: None, driven_bytes: 0 };
+
 impl Schedule<'_, '_> {
     /// The steps, each after those that it reads.
     pub(super) fn cut<'a>(&mut self, arena: &'a Arena) -> &'a [Step] {
-        let uses = arena.tabulate(self.notes.len(), |_| Use::default());
+        let uses = arena.tabulate(self.notes.len(), |_| UNUSED);
         let is_short = self.find_regions(uses);
         self.weigh(uses);
         self.notes[self.root.0].is_stored = true;
@@ -48,10 +51,14 @@ impl Schedule<'_, '_> {
         }
         self.settle(uses);
 
-        let stored = (0..uses.len()).filter(|&n| self.notes[n].is_stored).map(Id);
-        let driver = |id: Id| self.graph[id].skeleton().map_or(uses[id.0].driver, |_| Some(id));
-        let mut steps = stored.clone().map(|result| Step { result, driver: driver(result) });
-        arena.tabulate(stored.count(), |_| steps.next().expect("they were counted"))
+        let is_stored = |n: &usize| self.notes[*n].is_stored;
+        let mut stored = (0..uses.len()).filter(is_stored);
+        arena.tabulate(stored.clone().count(), |_| {
+            let result = Id(stored.next().expect("they were counted"));
+            let driver =
+                self.graph[result].skeleton().map_or(uses[result.0].driver, |_| Some(result));
+            Step { result, driver }
+        })
     }
 
     /// Tells whether there is no choice to make, since all but arrays lie in the root's region.
@@ -77,29 +84,30 @@ impl Schedule<'_, '_> {
     /// Notes what each node's functions do, from the leaves up.
     fn weigh(&mut self, uses: &mut [Use]) {
         for (id, entry) in self.graph.entries().take(uses.len()) {
-            let mut used @ Use { head: Some(head), .. } = uses[id.0] else { continue };
-            for facts in entry.functions().map(|function| function.facts()) {
-                self.stack_bytes += facts.largest_value;
-                (used.own_cost, used.sole_cost, used.can_fault) =
-                    (facts.cost, facts.cost, facts.can_fault);
-            }
+            let (under, [used, ..]) = uses.split_at_mut(id.0) else { continue };
+            let Some(head) = used.head else { continue };
             if entry.skeleton().is_some() {
+                self.stack_bytes +=
+                    entry.functions().map(|it| it.facts().largest_value).sum::<usize>();
                 if takes_epilogue(entry) {
                     uses[head.0].driver = Some(id);
                     uses[head.0].driven_bytes += entry.item.size();
                 }
                 continue;
             }
-            for &input in entry.inputs {
-                let is_sole = uses[input.0].head != Some(input) || !self.note(input).is_shared;
-                used.sole_cost = used.sole_cost.saturating_add(if is_sole {
-                    uses[input.0].sole_cost
-                } else {
-                    0
-                });
-                used.can_fault |= entry.is_pointwise() && uses[input.0].can_fault;
+            if let Op::Map(function) = entry.op {
+                let facts = function.facts();
+                self.stack_bytes += facts.largest_value;
+                (used.own_cost, used.sole_cost, used.can_fault) =
+                    (facts.cost, facts.cost, facts.can_fault);
             }
-            uses[id.0] = used;
+            for &input in entry.inputs {
+                let other = &under[input.0];
+                if other.head != Some(input) || !self.note(input).is_shared {
+                    used.sole_cost = used.sole_cost.saturating_add(other.sole_cost);
+                }
+                used.can_fault |= entry.is_pointwise() && other.can_fault;
+            }
         }
     }
 
@@ -163,20 +171,20 @@ impl Schedule<'_, '_> {
     fn settle(&mut self, uses: &[Use]) {
         for (id, entry) in self.graph.entries().take(uses.len()) {
             let Use { head: Some(head), own_cost, .. } = uses[id.0] else { continue };
-            let mut note = self.notes[id.0];
             if entry.skeleton().is_some() {
-                note.is_stored =
+                self.notes[id.0].is_stored =
                     head == id || !self.note(head).is_stored || uses[head.0].driver != Some(id);
-            } else {
-                (note.cost, note.reads_target) = (own_cost, matches!(entry.op, Op::Target(_)));
-                for input in
-                    entry.inputs.iter().map(|&input| self.note(input)).filter(|it| !it.is_stored)
-                {
-                    note.cost = note.cost.saturating_add(input.cost);
-                    note.reads_target |= input.reads_target;
-                }
+                continue;
             }
-            self.notes[id.0] = note;
+            let (mut cost, mut reads_target) = (own_cost, matches!(entry.op, Op::Target(_)));
+            for input in
+                entry.inputs.iter().map(|&input| self.note(input)).filter(|it| !it.is_stored)
+            {
+                cost = cost.saturating_add(input.cost);
+                reads_target |= input.reads_target;
+            }
+            let note = &mut self.notes[id.0];
+            (note.cost, note.reads_target) = (cost, reads_target);
         }
     }
 

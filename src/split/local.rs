@@ -10,12 +10,11 @@ use skel_core::{AnyElement, Result};
 
 use super::cut::resized;
 use super::spread::sliced;
-use crate::Scalar;
 use crate::array::{AnyView, Backing, Parcel};
 use crate::engine::Engine;
 use crate::graph::tree::Inlined;
 use crate::graph::{Arena, Entry, Graph, Id, Op, Reindex, Skeleton, Way, indices_of};
-use crate::launch::{Room, launch_into};
+use crate::launch::{Kept, Room, launch_into};
 
 #[derive(Clone)]
 pub struct Local<'a> {
@@ -178,12 +177,7 @@ impl<'a> Local<'a> {
     }
 
     /// Computes it into `places`, and its `total` if it has one. Gives what a filter has kept.
-    pub fn launch(
-        &self,
-        engine: &Engine,
-        places: &[Place],
-        total: Option<&Place>,
-    ) -> Result<Option<Scalar<usize>>> {
+    pub fn launch(&self, engine: &Engine, places: &[Place], total: Option<&Place>) -> Result<Kept> {
         if self.len() == 0 {
             return Ok(None);
         }

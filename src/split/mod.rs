@@ -46,10 +46,10 @@ pub fn of<'a>(array: Backing<'a>, team: &Team) -> Option<&'a Split> {
 
 /// Has `team` compute `run`, with the options of the `whole`. If `ranks` are given, each of those gets all the results.
 pub fn run(run: Run, team: &Team, whole: &Backend, ranks: Option<Range<usize>>) -> Result<Outcome> {
-    let (backends, layouts) = (team.members_of(whole), run.layouts());
+    let backends = team.members_of(whole);
     let arenas: Vec<_> = backends.iter().map(|_| Arena::new()).collect();
     let lower = |(backend, arena): (&Backend, _)| {
-        let mut graph = Graph::new(arena, backend.processor.gpu(), &layouts);
+        let mut graph = Graph::new(arena, backend.processor.gpu(), run.layouts(arena));
         planned(&run, &mut graph, team).map(|(root, plan)| (graph, root, plan))
     };
     let prepared =
@@ -95,8 +95,8 @@ pub fn run(run: Run, team: &Team, whole: &Backend, ranks: Option<Range<usize>>) 
 
 /// What the members would exchange, for people.
 pub fn explain(run: &Run, team: &Team) -> Result<String> {
-    let (arena, layouts) = (Arena::new(), run.layouts());
-    let mut graph = Graph::new(&arena, team.own[0].processor.gpu(), &layouts);
+    let arena = Arena::new();
+    let mut graph = Graph::new(&arena, team.own[0].processor.gpu(), run.layouts(&arena));
     let (_, plan) = planned(run, &mut graph, team)?;
     let mut together = plan.collectives(&graph);
     if graph.gathered.iter().any(|it| of(it.source.backing, team).is_some()) {

@@ -64,23 +64,24 @@ impl<'a> Binder<'a, '_, '_> {
     pub fn items(&self, id: Id, views: &Views) -> Result<&'a Items<'a>> {
         let (graph, rooms) = (self.host.schedule.graph, self.host.rooms);
         let stored = |array: &AnyView| {
-            AnyView { layout: views.apply(&array.layout), ..*array }.on_host().map(Items::Stored)
+            let (first, size) = (array.backing.host()?, array.item.size());
+            let layout =
+                if views.depth() == 0 { &array.layout } else { &views.apply(&array.layout) };
+            Ok(self.arena.keep(Items::Stored(Place::new(first, layout, size))))
         };
         let entry = &graph[id];
-        Ok(self.arena.keep(match (self.origin(id), entry.op) {
-            (Origin::Array(array), _) => stored(array)?,
-            (Origin::Target(n), _) => stored(&rooms.targets[n].view())?,
+        match (self.origin(id), entry.op) {
+            (Origin::Array(array), _) => stored(array),
+            (Origin::Target(n), _) => stored(&rooms.targets[n].view()),
             (Origin::Stored, _) => {
                 let own = self.portion.rooms.iter().find(|(own, _)| *own == id);
-                stored(&own.map_or_else(|| rooms.stored(id), |(_, room)| room.view()))?
+                stored(&own.map_or_else(|| rooms.stored(id), |(_, room)| room.view()))
             }
             (Origin::Positions, _) => {
                 let indices: Vec<_> = entry.indices().map(|index| views.apply(&index)).collect();
-                Items::Positions(self.arena.keep_all(&indices))
+                Ok(self.arena.keep(Items::Positions(self.arena.keep_all(&indices))))
             }
-            (Origin::Computed, Op::View(view)) => {
-                return self.items(entry.inputs[0], &views.under(view));
-            }
+            (Origin::Computed, Op::View(view)) => self.items(entry.inputs[0], &views.under(view)),
             (Origin::Computed, _) => {
                 let shape = views.shape().unwrap_or(entry.shape);
                 let mut leaves = Loop {
@@ -94,9 +95,13 @@ impl<'a> Binder<'a, '_, '_> {
                 let inlined = entry.inlined.expect("what is computed by itself has a loop");
                 // SAFETY: it is the node's own.
                 let reader = unsafe { inlined.reader(&mut leaves, id, self.arena) }?;
-                Items::Computed(reader, shape, self.arena.keep_all(&leaves.feeds))
+                Ok(self.arena.keep(Items::Computed(
+                    reader,
+                    shape,
+                    self.arena.keep_all(&leaves.feeds),
+                )))
             }
-        }))
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use skel_core::layout::{Dims, Layout, Lines, RANK};
 use skel_core::ty::Type;
 use skel_core::{Result, facts};
-use skel_cpu::{Cpu, Destination, Results};
+use skel_cpu::{Cpu, Destination, Place, Results};
 
 use super::rooms::{Room, Rooms, share_out};
 use crate::graph::{Arena, Entry, Id, Op, Skeleton, Views, Way, Work};
@@ -162,18 +162,21 @@ impl Host<'_, '_> {
 }
 
 /// Where items of this type go, given the `rooms` of their fields or of the whole.
-#[inline]
+#[inline(always)]
 fn destination<'a>(
-    mut rooms: &[Room],
+    rooms: &[Room],
     item: &'static Type,
     arena: &'a Arena,
 ) -> Result<Destination<'a>> {
-    if let [room] = rooms {
-        return Ok(Destination {
-            fields: arena.keep([(0, room.view().on_host()?)]),
-            item: item.layout(),
-        });
-    }
+    let fields = match rooms {
+        [room] => arena.keep([(0, room.view().on_host()?)]),
+        _ => arena.keep_all(&fields(rooms, item)?),
+    };
+    Ok(Destination { fields, item: item.layout() })
+}
+
+/// The offset of each field that has one of `rooms`, and its place.
+fn fields(mut rooms: &[Room], item: &'static Type) -> Result<Vec<(usize, Place)>> {
     let mut fields = Vec::new();
     share_out(
         &mut fields,
@@ -185,5 +188,5 @@ fn destination<'a>(
             Ok(())
         },
     )?;
-    Ok(Destination { fields: arena.keep_all(&fields), item: item.layout() })
+    Ok(fields)
 }
