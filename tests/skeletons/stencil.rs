@@ -156,7 +156,7 @@ fn a_tall_windows_rows_come_in_order() {
         hash
     }
     let x = random([21, 40], integer);
-    // The CPU takes the first nine rows three at a time.
+    // The CPU takes the first six rows three at a time.
     for radius in [0, 1, 3, 4, 7] {
         let expected = Windows::around([radius, 1], Edge::Wrap).map(&x, |w| w.items().fold(0, mix));
         let (expected, rows) = (expected.read().unwrap(), radius as isize);

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::Steps;
 use crate::Integer;
 
-/// The trips of each loop but the last.
+/// The trips of each loop but the last. There are three, since each is a copy of the body to compile.
 const STRETCH: u64 = 3;
 
 /// Calls `body` with each integer of `range`, in order.
@@ -22,5 +22,5 @@ pub fn in_stretches<T: Integer>(range: Range<T>, mut body: impl FnMut(T)) {
             }
         )*};
     }
-    stretches!(0 => STRETCH, STRETCH => 2 * STRETCH, 2 * STRETCH => 3 * STRETCH, 3 * STRETCH => u64::MAX);
+    stretches!(0 => STRETCH, STRETCH => 2 * STRETCH, 2 * STRETCH => u64::MAX);
 }
