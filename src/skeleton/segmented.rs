@@ -65,8 +65,10 @@ impl<const N: usize> Cuts<N> for LineStarts {
         Self: 'g,
     {
         let shape = graph.shape(scan.source);
+        // The CPU takes rows as they are, but a cluster has the same skeletons on every machine.
+        let wants_flags = graph.gpu.is_some() || graph.is_split;
         match scan.axis {
-            Some(axis) if are_rows(Lines::along(&shape, axis)?) => {
+            Some(axis) if wants_flags && are_rows(Lines::along(&shape, axis)?) => {
                 flagged(Scan { axis: None, ..scan }, line_starts(shape, axis), graph)
             }
             _ => scan.of(graph.operand(scan.source)).lower_uncut(graph),
@@ -107,7 +109,7 @@ impl<G: Source<N, Item = bool>, const N: usize> Cuts<N> for Flags<G> {
     }
 }
 
-/// Rows follow each other in memory, so they scan fastest as segments of one line, however short.
+/// Rows follow each other in memory, so a device scans them fastest as segments of one line, however short.
 fn are_rows(lines: Lines) -> bool {
     lines.inner == 1 && lines.outer > 1
 }
