@@ -26,7 +26,7 @@ typedef struct {
 
 DEVICE void read_groups(SHARED const Item* from, int count, Item* items) {
     UNROLL for (int group = 0; group < GROUPS(count); ++group)
-        LOAD_WORDS(SHARED, Item, COLUMNS, COLUMNS_BYTES, from + group * COLUMNS, items + group * COLUMNS);
+        LOAD_WORDS(SHARED, Item, COLUMNS, COLUMNS_WORD, from + group * COLUMNS, items + group * COLUMNS);
 }
 
 // Adds `taps` taps of the cell's line `line` to the rows that see it, which may be known to be all.

@@ -89,6 +89,10 @@ pub(crate) struct TileRules {
     /// The planes, and the least rows, of a tile for such windows.
     pub deep_planes: usize,
     pub deep_rows: usize,
+    /// From so many weights in a plane on, arithmetic sets the pace, and a thread takes twice the columns, so
+    /// that each weight it reads serves twice as often. Such a cell has at least and at most so many rows.
+    pub wide_cell_taps: usize,
+    pub wide_cell_rows: [usize; 2],
 }
 
 /// How a product is cut into tiles.
@@ -208,8 +212,8 @@ impl Tuning {
         let block = |threads: usize| floor_power_of_two(threads.min(max_threads));
         let threads = block(if is_gpu { 256 } else { 32 });
         // Only NVIDIA's are known to have the registers for more.
-        let large_block =
-            |large| if device.warps == Some(Warps::Nvidia) { block(large) } else { threads };
+        let is_nvidia = device.warps == Some(Warps::Nvidia);
+        let large_block = |large| if is_nvidia { block(large) } else { threads };
         let registers = device.thread_registers;
         let warp = device.warps.map_or(1, Warps::width);
         Self {
@@ -256,6 +260,8 @@ impl Tuning {
                 deep_lanes: 16,
                 deep_planes: 4,
                 deep_rows: 8,
+                wide_cell_taps: if is_nvidia { 100 } else { usize::MAX },
+                wide_cell_rows: [3, 5],
             },
             products: ProductRules {
                 most_held: 8,

@@ -135,6 +135,13 @@ fn large_filters_are_tiled_too() {
     check_filter::<f32, 2>([41, 131], [33, 33], Edge::Clamp, [5, 16]);
 }
 
+/// With so many weights, a thread of an NVIDIA GPU takes twice the columns.
+#[test]
+fn heavy_filters_fill_ragged_rows() {
+    check_filter::<f32, 2>([43, 140], [11, 12], Edge::Reflect, [3]);
+    check_filter::<f32, 2>([19, 181], [8, 45], Edge::Valid, []);
+}
+
 #[test]
 fn vectors_take_short_and_long_filters() {
     for len in [9, 1023, 1025, 4097, 33_001] {

@@ -92,33 +92,15 @@ impl Plan<'_> {
     /// Hands `sink` a result for every window. If no tile fits in shared memory, they are read from global memory.
     pub fn overlap(&self, input: &Extended, windows: &Windows, sink: &Chain) -> Result<()> {
         let (source, overlap, item) = (&input.source, &input.overlap, input.source.result());
-        let (name, tiled, direct, columns, reserved): (_, &Template, &Template, _, _) =
-            match windows {
-                Windows::Stencil(_) => {
-                    // A function may fault, so a cell must lie wholly inside the result or wholly outside.
-                    let widest = item.size().max(sink.widest_item());
-                    let columns = dividing(stencil_columns(widest), sink.width());
-                    ("stencil", template!("stencil_tiled"), template!("stencil_direct"), columns, 0)
-                }
-                Windows::Weighted { weights, .. } => {
-                    let Axis { span, stride, .. } = overlap.0[3];
-                    let columns =
-                        if stride == 1 { run_len(item.size()).min(MAX_COLUMNS) } else { 1 };
-                    let reserved =
-                        weights.items() / span * span.next_multiple_of(columns) * item.size();
-                    (
-                        "convolve",
-                        template!("correlate_tiled"),
-                        template!("correlate_direct"),
-                        columns,
-                        reserved,
-                    )
-                }
-            };
-        let load_run = dividing(run_len(source.widest_item().max(item.size())), source.width());
-        let (device, tuning, reserved) = (self.gpu.info(), self.tuning, reserved + 2 * RUN_BYTES);
-        let needs =
-            Needs { overlap, size: item.size(), load_run, columns, reserved, device, tuning };
+        let (name, tiled, direct): (_, &Template, &Template) = match windows {
+            Windows::Stencil(_) => {
+                ("stencil", template!("stencil_tiled"), template!("stencil_direct"))
+            }
+            Windows::Weighted { .. } => {
+                ("convolve", template!("correlate_tiled"), template!("correlate_direct"))
+            }
+        };
+        let needs = self.needs(input, windows, sink);
         if let Some(tile) = needs.tile(input.tiling) {
             let kernel =
                 |tile| windows.plug(tiled_kernel(tiled, input, &needs, tile, sink), overlap);
@@ -137,7 +119,7 @@ impl Plan<'_> {
 
         // The windows are read from a copy of the whole input, with its halo.
         let extent = overlap.reach(overlap.each(|axis| axis.output));
-        let (len, threads) = (layout::count(&extent)?, tuning.threads);
+        let (len, threads) = (layout::count(&extent)?, self.tuning.threads);
         let padded = self.scratch(len, item)?;
         let (mut writing, reading) =
             (Chain::writing(&padded, len, item), Chain::reading(&padded, len, item));
@@ -160,6 +142,35 @@ impl Plan<'_> {
             windows.plug(with_windows(kernel, overlap), overlap).function("padded", &reading),
         )
     }
+
+    fn needs<'a>(&'a self, input: &'a Extended, windows: &Windows, sink: &Chain) -> Needs<'a> {
+        let (source, overlap, size) = (&input.source, &input.overlap, input.source.result().size());
+        let (columns, widens, weight_bytes) = match windows {
+            // A function may fault, so a cell must lie wholly inside the result or wholly outside.
+            Windows::Stencil(_) => {
+                (dividing(stencil_columns(size.max(sink.widest_item())), sink.width()), false, 0)
+            }
+            Windows::Weighted { weights, .. } => {
+                let [.., rows, Axis { span, stride, .. }] = overlap.0;
+                let columns = if stride == 1 { run_len(size).min(MAX_COLUMNS) } else { 1 };
+                let is_heavy = rows.span * span >= self.tuning.tiles.wide_cell_taps;
+                let is_block = rows.span.min(span) >= 2 * columns && rows.stride == 1;
+                let widens = size == 4 && columns == MAX_COLUMNS && is_heavy && is_block;
+                let pitch = span.next_multiple_of(columns << u32::from(widens));
+                (columns, widens, weights.items() / span * pitch * size)
+            }
+        };
+        Needs {
+            overlap,
+            size,
+            load_run: dividing(run_len(source.widest_item().max(size)), source.width()),
+            columns,
+            widens,
+            reserved: weight_bytes + 2 * RUN_BYTES,
+            device: self.gpu.info(),
+            tuning: self.tuning,
+        }
+    }
 }
 
 fn tiled_kernel<'a>(
@@ -177,13 +188,13 @@ fn tiled_kernel<'a>(
         .define("EXTENT", tile.extent)
         .define("SKEW", tile.skew)
         .define("ROWS", tile.rows)
-        .define("COLUMNS", needs.columns)
-        .define("COLUMNS_BYTES", needs.columns * needs.size)
+        .define("COLUMNS", tile.columns)
+        .define("COLUMNS_WORD", word_bytes(tile.columns * needs.size))
         .define("UNROLLED_TAPS", needs.tuning.unrolled_taps)
         .define("LOAD_WORD", word_bytes(needs.load_run * needs.size))
         .uniform("blocks", blocks)
         .stream("load", &input.source, needs.load_run)
-        .stream("store", sink, dividing(needs.columns, sink.width()));
+        .stream("store", sink, dividing(tile.columns, sink.width()));
     with_windows(with_edges(kernel, input), &input.overlap)
 }
 

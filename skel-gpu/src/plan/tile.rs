@@ -16,20 +16,22 @@ pub(super) struct Needs<'a> {
     pub load_run: usize,
     /// Adjacent results that a thread computes.
     pub columns: usize,
+    /// Whether it should take twice as many.
+    pub widens: bool,
     /// Other bytes of shared memory that the kernel takes.
     pub reserved: usize,
     pub device: &'a DeviceInfo,
     pub tuning: &'a Tuning,
 }
 
-/// A block's results, and the input under them. A thread computes cells of `rows` by
-/// [`Needs::columns`] results.
+/// A block's results, and the input under them. A thread computes cells of `rows` by `columns` results.
 #[derive(Clone, Copy)]
 pub(super) struct Tile {
     /// What it was made for.
     pub shape: Shape,
     pub results: Dims,
     pub rows: usize,
+    pub columns: usize,
     /// The shape in shared memory. Its rows start and end on whole runs.
     pub extent: Dims,
     /// Items in a row before the first window.
@@ -41,46 +43,70 @@ pub(super) struct Tile {
 impl Needs<'_> {
     /// The tile for a tiling factor, or for the best one. `None` if it does not fit.
     pub fn tile(&self, factor: Option<usize>) -> Option<Tile> {
-        let factors = factor.map_or(1..=MAX_FACTOR, |factor| factor..=factor);
-        let tiles = factors
-            .filter(|&it| factor.is_some() || it.is_power_of_two())
-            .filter_map(|factor| self.largest(Shape { threads: self.tuning.tile_threads, factor }));
-        tiles.min_by(|a, b| self.cost(a).total_cmp(&self.cost(b)))
+        let shape = |factor| Shape { threads: self.tuning.tile_threads, factor };
+        if let Some(factor) = factor {
+            return self.largest(shape(factor));
+        }
+        let [least, most] = self.tuning.tiles.wide_cell_rows;
+        (least..=most).rev().find_map(|factor| self.wide(shape(factor))).or_else(|| {
+            let factors = (0..=MAX_FACTOR.ilog2()).map(|power| 1 << power);
+            let tiles = factors.filter_map(|factor| self.largest(shape(factor)));
+            tiles.min_by(|a, b| self.cost(a).total_cmp(&self.cost(b)))
+        })
     }
 
-    /// Halves a full block's cells, outermost axis first, until their tile fits.
+    /// The largest tile for `shape` that fits.
     pub fn largest(&self, shape: Shape) -> Option<Tile> {
+        self.wide(shape).or_else(|| self.fitted(shape, 1))
+    }
+
+    /// A tile of cells with twice the columns, if it leaves half of the threads something to do.
+    fn wide(&self, shape: Shape) -> Option<Tile> {
+        let [least, most] = self.tuning.tiles.wide_cell_rows;
+        let suits = self.widens && (least..=most).contains(&shape.factor);
+        suits.then(|| self.fitted(shape, 2))?.filter(|tile| 2 * tile.threads >= shape.threads)
+    }
+
+    /// Halves a full block's cells, outermost axis first, until their tile fits. They have `width` times the
+    /// usual columns.
+    fn fitted(&self, shape: Shape, width: usize) -> Option<Tile> {
         let (axes, Shape { threads, factor }) = (&self.overlap.0, shape);
         let rules = &self.tuning.tiles;
+        let columns = width * self.columns;
         let is_deep = |axis: usize| axes[axis].span > axes[axis].stride && axes[axis].output > 1;
         let (mut cells, rows) = if axes[2].output == 1 {
             ([1, 1, 1, threads * factor], 1)
         } else {
             let planes = [0, 1].map(|axis| if is_deep(axis) { rules.deep_planes } else { 1 });
             let lanes = match planes {
-                _ if axes[3].output <= rules.narrow_lanes * self.columns => rules.narrow_lanes,
-                [1, 1] => rules.lanes,
-                _ => rules.deep_lanes,
+                _ if axes[3].output <= rules.narrow_lanes * columns => rules.narrow_lanes,
+                [1, 1] => rules.lanes / width,
+                _ => rules.deep_lanes / width,
             };
             let stack = (threads / lanes / (planes[0] * planes[1]))
                 .max((rules.deep_rows / factor).max(1) * usize::from(planes != [1, 1]));
             ([planes[0], planes[1], stack.max(1), lanes], factor)
         };
         loop {
-            let tile = self.with_cells(shape, cells, rows);
+            let tile = self.with_cells(shape, cells, [rows, columns]);
             if tile.bytes <= self.device.max_block_shared {
                 return Some(tile);
             }
             // A row of the tile must still start on a whole run.
-            let least = [1, 1, 1, self.load_run.div_ceil(self.columns)];
+            let least = [1, 1, 1, self.load_run.div_ceil(columns)];
             let axis = (0..cells.len()).find(|&axis| cells[axis] > least[axis])?;
             cells[axis] = floor_power_of_two(cells[axis] - 1);
         }
     }
 
-    fn with_cells(&self, shape: Shape, [a, b, stack, lanes]: Dims, rows: usize) -> Tile {
-        let results = [a, b, stack * rows, lanes * self.columns];
-        let (run, lead) = (self.load_run.max(self.columns), self.overlap.0[3].lead);
+    fn with_cells(
+        &self,
+        shape: Shape,
+        [a, b, stack, lanes]: Dims,
+        [rows, columns]: [usize; 2],
+    ) -> Tile {
+        let results = [a, b, stack * rows, lanes * columns];
+        let (run, lead) = (self.load_run.max(columns), self.overlap.0[3].lead);
         let skew = lead.next_multiple_of(run) - lead;
         let mut extent = self.overlap.reach(results);
         extent[3] = (skew + extent[3].min(usize::MAX / 2)).next_multiple_of(run);
@@ -90,6 +116,7 @@ impl Needs<'_> {
             shape,
             results,
             rows,
+            columns,
             extent,
             skew,
             threads,
@@ -102,7 +129,7 @@ impl Needs<'_> {
     fn cost(&self, tile: &Tile) -> f64 {
         let (span, words) = (self.overlap.each(|axis| axis.span), self.size.div_ceil(4));
         let registers = UNIT.base_registers
-            + words * (tile.rows * self.columns + 2 * span[3].min(UNIT.held_taps));
+            + words * (tile.rows * tile.columns + 2 * span[3].min(UNIT.held_taps));
         let limits = [
             self.device.unit_threads / tile.threads,
             self.device.unit_shared / (tile.bytes + UNIT.block_shared),
@@ -112,8 +139,8 @@ impl Needs<'_> {
             (limits.into_iter().min().unwrap_or(1).max(1) * tile.threads / UNIT.warp) as f64;
 
         let product = |dims: Dims| dims.iter().map(|&len| len as f64).product::<f64>();
-        let cell = self.overlap.reach([1, 1, tile.rows, self.columns]);
-        let shared_reads = product(cell) / (tile.rows * self.columns) as f64;
+        let cell = self.overlap.reach([1, 1, tile.rows, tile.columns]);
+        let shared_reads = product(cell) / (tile.rows * tile.columns) as f64;
         let halo = product(tile.extent) / product(tile.results);
         let arithmetic =
             (product(span) + shared_reads + UNIT.load_operations * halo) / UNIT.operations;
