@@ -1,5 +1,5 @@
-// Moves a block's part to its buckets, given where each bucket's share of it starts. A tile is
-// first sorted by bucket in shared memory, so that neighbouring threads write neighbouring items.
+// Moves a block's part to its buckets. A table tells where its share of each starts, or else it LOOKS_BACK
+// for that. A tile is first sorted by bucket in shared memory, so that neighbouring threads write neighbouring items.
 // Short writes are slow, so a tile may be larger than shared memory, and pass through in ROUNDS.
 //
 // Each TEAM of threads ranks a stretch of the tile. A team is a warp, if the device has any. On a GPU
@@ -93,39 +93,12 @@ DEVICE u32 count_before(SHARED Shared* shared, u32 own) {
 #endif
 }
 
-// If it LOOKS_BACK, a block has one tile, and a word of `states` for each bucket. It first publishes its count there,
-// and then where its items end. The top two bits tell which, and go round so that no pass needs them cleared.
-#define STATE(block, bucket) states[(block) * BUCKETS + (bucket)]
-#define LOOK_AHEAD 2
-#define HAS_COUNT ((2 * (u32)u->pass + 1) << 30)
-#define HAS_END ((2 * (u32)u->pass + 2) << 30)
-
-// Where the earlier blocks' items of a bucket end: the nearest end that is known, and the counts since. It loads
-// several states at once, since the end is usually some way back.
-DEVICE u32 end_before(ENV_PARAMS, u32 bucket) {
-    u32 sum = 0;
-    for (u32 block = BLOCK; block > 0;) {
-        u32 words[LOOK_AHEAD];
-        UNROLL for (u32 n = 0; n < LOOK_AHEAD; ++n) words[n] = STATE(MAX(block, n + 1) - (n + 1), bucket);
-        bool goes_on = true;
-        UNROLL for (u32 n = 0; n < LOOK_AHEAD; ++n) {
-            u32 since = words[n] - HAS_COUNT;
-            goes_on &= (block > 0) & (since >> 31 == 0);
-            if (goes_on) sum += since % (1u << 30), block = since >> 30 ? 0 : block - 1;
-        }
-    }
-    return sum;
-}
-
-// So far, the places of any block but the first have counted from 0.
-DEVICE void look_back(ENV_PARAMS, SHARED Shared* shared, const index_t next[SHARE]) {
-    UNROLL for (u32 n = 0, bucket = THREAD * SHARE; n < SHARE; ++n, ++bucket) {
-        if (bucket >= BUCKETS) break;
-        u32 before = end_before(ENV, bucket);
-        STATE(BLOCK, bucket) = HAS_END + before + (u32)next[n];
-        shared->shifts[bucket] += before;
-    }
-}
+#if LOOKS_BACK
+#include "bucket_states.h"
+#else
+// Where this block's items of a bucket go.
+DEVICE index_t start_of(ENV_PARAMS, u32 bucket) { return table[bucket * (index_t)u->parts + BLOCK]; }
+#endif
 
 // Turns the teams' counts into places, and moves on where this thread's buckets go `next`.
 DEVICE void find_places(ENV_PARAMS, SHARED Shared* shared, index_t next[SHARE]) {
@@ -134,7 +107,9 @@ DEVICE void find_places(ENV_PARAMS, SHARED Shared* shared, index_t next[SHARE]) 
         if (first + n >= BUCKETS) break;
         u32 count = 0;
         UNROLL for (u32 team = 0; team < TEAMS; ++team) count += shared->places[team][first + n];
-        if (LOOKS_BACK) STATE(BLOCK, first + n) = HAS_COUNT + (u32)next[n] + count;
+#if LOOKS_BACK
+        publish_count(ENV, first + n, next[n] + count);
+#endif
         own += count;
     }
     u32 place = count_before(shared, own);
@@ -181,7 +156,11 @@ DEVICE void move_tile(ENV_PARAMS, SHARED Shared* shared, index_t next[SHARE], in
         else places[n] = numbers[ranks[n] % BUCKETS] + ranks[n] / BUCKETS;
         if (ROUNDS == 1) shared->tile.sorted[places[n]] = items[n];
     }
-    if (LOOKS_BACK) look_back(ENV, shared, next);
+#if LOOKS_BACK
+    UNROLL for (u32 n = 0, bucket = THREAD * SHARE; n < SHARE; ++n, ++bucket) {
+        if (bucket < BUCKETS) shared->shifts[bucket] += look_back(ENV, bucket, next[n]);
+    }
+#endif
 
     index_t last = u->len - 1;
     DO_NOT_UNROLL for (u32 begin = 0; begin < TILE_LEN; begin += ROUND_LEN) {
@@ -196,13 +175,6 @@ DEVICE void move_tile(ENV_PARAMS, SHARED Shared* shared, index_t next[SHARE], in
             if (begin + n < len) store(ENV, store_position(ENV, MIN(to, last)), item);
         }
     }
-}
-
-// Where this block's items of a bucket go, as far as the table tells. Its sums run on from one digit to the next.
-DEVICE index_t start_of(ENV_PARAMS, u32 bucket) {
-    index_t parts = u->parts, pass = u->pass;
-    if (!LOOKS_BACK) return table[bucket * parts + BLOCK];
-    return BLOCK > 0 ? 0 : (Count)(table[(pass * BUCKETS + bucket) * parts] - pass * u->len);
 }
 
 DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {

@@ -59,7 +59,7 @@ DEVICE Value scan_rest(ENV_PARAMS, bool has_seen, Value seen) {
 
 DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
     Runs held;
-    load_runs(ENV, &held);
+    load_runs(ENV, &held, true);
     index_t first = nth_run(THREAD - LANE, 0), left = ALL_RUNS - MIN(first, ALL_RUNS);
     u32 runs = MIN(left, RUNS * WARP), warps = DIV_CEIL(MIN(ALL_RUNS - nth_run(0, 0), THREADS * RUNS), RUNS * WARP);
 

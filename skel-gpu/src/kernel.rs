@@ -124,6 +124,11 @@ impl<'a> Kernel<'a> {
         self
     }
 
+    /// Holds its registers down so that so many `blocks` share a unit, where the compiler can be told.
+    pub fn resident(self, blocks: impl Into<Option<usize>>) -> Self {
+        blocks.into().into_iter().fold(self, |kernel, blocks| kernel.define("LEAST_BLOCKS", blocks))
+    }
+
     /// The number of a fault that the template itself can record.
     pub fn fault(self, name: &'static str, cause: Cause) -> Self {
         Self { can_fault: true, ..self.define(name, Site::from(cause).code() as usize) }

@@ -31,24 +31,32 @@ pub(crate) struct Tuning {
     pub scan_threads: usize,
     /// Bytes of items that a thread of a scan holds.
     pub scan_bytes: usize,
+    /// A segmented scan waits less for other tiles, so several small ones share a unit: the bytes that a
+    /// thread holds, and the blocks.
+    pub segmented_scan_bytes: usize,
+    pub segmented_scan_blocks: usize,
     pub filter_threads: usize,
     /// Bytes of items in a tile of a filter.
     pub filter_bytes: usize,
     pub partition_threads: usize,
-    /// What a thread of a partition holds: so many items of up to 4 bytes, or bytes of larger ones.
-    pub partition_words: usize,
+    /// What a thread of a partition holds: so many small items, or bytes of larger ones.
+    pub partition_items: usize,
     pub partition_bytes: usize,
-    /// The blocks of such small items that share a unit, if they look back.
-    pub partition_blocks: usize,
-    pub sort_threads: usize,
-    /// The most items, and bytes of them, that a thread of a sort holds.
-    pub sort_items: usize,
+    /// The blocks that share a unit if they look back: for small items of one word, and of two.
+    pub partition_blocks: [usize; 2],
+    /// The most threads, and items for each, of a tile that sorts whole rows, and of one that is merged with others.
+    pub sort_tile: [usize; 2],
+    pub merge_tile: [usize; 2],
+    /// The most bytes that a thread of either holds.
     pub sort_bytes: usize,
     /// The most runs that one pass merges.
     pub sort_ways: usize,
     pub segment_threads: usize,
-    /// Items and segments' ends for each thread.
+    /// Segments of fewer items on average take blocks of half as many.
+    pub short_segment: usize,
+    /// Items and segments' ends for each thread: as a rule, and if the items are single words and cheap.
     pub segment_items: usize,
+    pub segment_words: usize,
     /// The most threads in a block of a stencil.
     pub tile_threads: usize,
     /// The most multiply-adds of a correlation that are written out in full.
@@ -227,22 +235,26 @@ impl Tuning {
             reduce_waves: 4,
             scan_threads: large_block(512),
             scan_bytes: 320,
+            segmented_scan_bytes: 128,
+            segmented_scan_blocks: 4,
             filter_threads: threads,
-            filter_bytes: (32 << 10).min(device.max_block_shared * 3 / 4),
+            filter_bytes: (44 << 10).min(device.max_block_shared * 15 / 16),
             partition_threads: large_block(512),
-            partition_words: match device.warps {
+            partition_items: match device.warps {
                 Some(Warps::Nvidia) => 32,
                 _ if is_gpu => (registers / 5).min(24),
                 _ => 16,
             },
             partition_bytes: registers.min(192),
-            partition_blocks: 3,
-            sort_threads: large_block(512),
-            sort_items: 17,
+            partition_blocks: [3, 2],
+            sort_tile: [large_block(512), 17],
+            merge_tile: [threads, if is_nvidia { 27 } else { 17 }],
             sort_bytes: 128,
             sort_ways: 4,
             segment_threads: threads,
+            short_segment: 8,
             segment_items: 8,
+            segment_words: if is_nvidia { 16 } else { 8 },
             tile_threads: threads,
             unrolled_taps: 2600,
             rows: RowRules {

@@ -6,7 +6,7 @@ use skel::{Result, algo};
 
 use crate::harness::operators::integer;
 use crate::harness::{assert_fails, backends, check, check_change, random};
-use crate::sizes::{FILTER_TILE, ragged, sweep};
+use crate::sizes::{PARTITION_TILE, ragged, sweep};
 
 fn modulo(divisor: usize) -> impl Func<(u32,), usize> {
     f!(|v| v as usize % divisor)
@@ -25,7 +25,7 @@ pub fn check_buckets(x: &Vector<u32>, buckets: usize, used: usize) {
 
 #[test]
 fn is_stable_at_every_size() {
-    for len in sweep(FILTER_TILE) {
+    for len in sweep(PARTITION_TILE) {
         let x = random([len], integer);
         check_buckets(&x, 2, 2);
         check_buckets(&x, 256, 256);

@@ -7,7 +7,7 @@ use skel::{Result, algo};
 use crate::harness::operators::{START, affine, compose, composition};
 use crate::harness::reference::{self, Order};
 use crate::harness::{assert_fails, backends, check, check_change, random};
-use crate::sizes::{FILTER_TILE, sweep};
+use crate::sizes::{PARTITION_TILE, sweep};
 use crate::support::seeded;
 
 /// Adds if `adds`, and else composes. One function serves the examples and the sweeps.
@@ -51,7 +51,7 @@ fn a_flag_marks_the_lowest_index_in_all_four_forms() {
 
 #[test]
 fn any_flag_but_zero_starts_a_segment() {
-    for (n, len) in sweep(FILTER_TILE).into_iter().enumerate() {
+    for (n, len) in sweep(PARTITION_TILE).into_iter().enumerate() {
         let (x, period) = (random([len], affine), [3, 100, 10_000][n % 3]);
         let flags = seeded(1, len, |bits| u32::from(bits.is_multiple_of(period)) << (bits >> 59));
         let starts: Vec<_> = flags.iter().map(|&flag| flag != 0).collect();

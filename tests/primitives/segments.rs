@@ -7,7 +7,7 @@ use skel::prelude::*;
 use crate::harness::operators::{START, affine, compose, composition};
 use crate::harness::sizes::on_large_gpus;
 use crate::harness::{assert_fails, backends, cases, check, random};
-use crate::sizes::{PATH_TILE, PORTABLE_PATH_TILE, sweep};
+use crate::sizes::{PATH_TILES, PORTABLE_PATH_TILE, sweep};
 use crate::support::seeded;
 
 /// The offsets of rows of these lengths, from `first`.
@@ -44,7 +44,7 @@ pub fn check_bad_offsets(len: usize, offsets: &[u32], facts: &[&str]) {
 
 #[test]
 fn one_row_may_hold_everything_and_many_may_hold_nothing() {
-    for len in sweep(PATH_TILE) {
+    for len in sweep(PATH_TILES[1]) {
         check_rows(0, &[len as u32], 0);
         check_rows(0, &vec![0; len], 0);
     }
@@ -52,7 +52,7 @@ fn one_row_may_hold_everything_and_many_may_hold_nothing() {
 
 #[test]
 fn rows_of_one_length_end_everywhere_in_a_tile() {
-    let tiles = [PATH_TILE, PORTABLE_PATH_TILE].map(|tile| tile as u32);
+    let tiles = [PATH_TILES[0], PATH_TILES[1], PORTABLE_PATH_TILE].map(|tile| tile as u32);
     let edges = tiles.into_iter().flat_map(|tile| [tile - 2, tile - 1, tile, 2 * tile - 1]);
     for len in [1, 2, 7, 31, 32, 255, 256, 257].into_iter().chain(edges) {
         check_rows(0, &vec![len; (20_000 / len) as usize], 0);
@@ -69,7 +69,7 @@ fn rows_may_be_very_uneven() {
 
 #[test]
 fn offsets_may_start_above_zero_and_end_early() {
-    for margin in [1, PATH_TILE as u32 - 1, PATH_TILE as u32, 30_001] {
+    for margin in [1, PATH_TILES[1] as u32 - 1, PATH_TILES[1] as u32, 30_001] {
         for rows in [&[][..], &[0], &[5], &[9000, 0], &power_law(500)] {
             check_rows(margin, rows, 0);
             check_rows(0, rows, margin);

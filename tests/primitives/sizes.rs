@@ -2,14 +2,18 @@
 
 use crate::harness::sizes::on_large_gpus;
 
-/// Items of 4 bytes in a GPU's tile of a filter or a partition.
-pub const FILTER_TILE: usize = 8192;
-/// Items of 4 bytes in a GPU's tile of a merge sort.
+/// Items of 4 bytes in an NVIDIA GPU's tile of a filter.
+pub const FILTER_TILE: usize = 11_264;
+/// The same for a partition, and for a segmented scan of millions.
+pub const PARTITION_TILE: usize = 8192;
+/// The same for a sort of whole rows.
 pub const SORT_TILE: usize = 8704;
+/// The same for a sort that merges tiles.
+pub const MERGE_TILE: usize = 6804;
 /// Items of 8 bytes in that tile.
-pub const PAIR_TILE: usize = 5632;
-/// Items of 4 bytes and segments in an NVIDIA GPU's tile of a segmented reduction.
-pub const PATH_TILE: usize = 2045;
+pub const PAIR_TILE: usize = 3780;
+/// Items of 4 bytes and segments in its tile of a segmented reduction: of short segments, and of others.
+pub const PATH_TILES: [usize; 2] = [2045, 4093];
 /// The same on other GPUs, which load one item at a time.
 pub const PORTABLE_PATH_TILE: usize = 2048;
 

@@ -7,7 +7,7 @@ use skel::prelude::*;
 
 use crate::harness::operators::integer;
 use crate::harness::{assert_fails, assert_same, backends, cases, check, check_change, random};
-use crate::sizes::{SORT_TILE, ragged, sweep};
+use crate::sizes::{MERGE_TILE, SORT_TILE, ragged, sweep};
 
 /// Compares the bits of `mask`. The others show whether equals keep their order.
 fn less(mask: u32) -> impl Func<(u32, u32), bool> {
@@ -68,7 +68,7 @@ pub fn check_disorder(len: usize) {
 
 #[test]
 fn is_stable_at_every_size() {
-    for len in sweep(SORT_TILE) {
+    for len in sweep(MERGE_TILE) {
         check_sort(&random([len], integer), 0xfff0_0000);
     }
 }
@@ -110,7 +110,7 @@ fn sorts_a_strided_view_and_nothing_between() -> Result<()> {
 
 #[test]
 fn an_inconsistent_comparison_loses_nothing_silently() {
-    [100, SORT_TILE + 1, 70_001].into_iter().for_each(check_disorder);
+    [100, MERGE_TILE + 1, 70_001].into_iter().for_each(check_disorder);
 }
 
 #[test]

@@ -27,11 +27,11 @@ DEVICE void load_one(ENV_PARAMS, Runs* runs, int r, index_t n) {
 #endif
 }
 
-// A run past the end repeats the last, so that no branch comes between the loads. The one around them keeps the
-// assembler from putting off some loads until their use.
-DEVICE void load_runs(ENV_PARAMS, Runs* runs) {
+// A run past the end repeats the last, so that no branch comes between the loads. The assembler may put some off
+// until their use, unless they must be `all_at_once`: it moves none out of a branch.
+DEVICE void load_runs(ENV_PARAMS, Runs* runs, bool all_at_once) {
     UNROLL for (int word = 0; word < DIV_CEIL(RUNS * load_RUN, 32); ++word) runs->marks[word] = 0;
-    if (nth_run(THREADS - 1, RUNS - 1) < ALL_RUNS) {
+    if (all_at_once && nth_run(THREADS - 1, RUNS - 1) < ALL_RUNS) {
         UNROLL for (int r = 0; r < RUNS; ++r) load_one(ENV, runs, r, nth_run(THREAD, r));
     } else {
         UNROLL for (int r = 0; r < RUNS; ++r) load_one(ENV, runs, r, MIN(nth_run(THREAD, r), ALL_RUNS - 1));

@@ -27,10 +27,12 @@ impl Plan<'_> {
 
     fn filter_in_one_pass(&self, source: &Chain, sink: &Chain, count: &Chain) -> Result<()> {
         let (len, item) = (source.items(), sink.parameter());
-        let room = floor_power_of_two(self.tuning.filter_bytes / item.size().max(4));
-        let threads = room.clamp(2 * self.tuning.warp, self.tuning.filter_threads);
-        let held = room.div_ceil(threads);
-        let run = Some(self.run_len(&[source]).min(held)).filter(|&run| run <= len).unwrap_or(1);
+        let room = self.tuning.filter_bytes / item.size().max(4);
+        let threads =
+            floor_power_of_two(room).clamp(2 * self.tuning.warp, self.tuning.filter_threads);
+        let held = (room / threads).max(1);
+        let run = self.run_len(&[source]).min(floor_power_of_two(held));
+        let run = if len < run { 1 } else { run };
         let runs = (held / run).min(if source.is_costly() { 4 } else { 16 });
         let tiles = len.div_ceil(threads * runs * run);
         let template = template!("filter");

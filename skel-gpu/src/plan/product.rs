@@ -158,7 +158,7 @@ impl Plan<'_> {
             };
             let kernel = Kernel::new(template!("product"), tiles * parts, self.tuning.threads)
                 .reducer(reducer)
-                .define("LEAST_BLOCKS", self.tuning.products.blocks_per_unit)
+                .resident(self.tuning.products.blocks_per_unit)
                 .define("BATCH_AXIS", product.batch_axis())
                 .define("FOLDED_AXIS", product.folded)
                 .define("DEPTH", tile.depth)

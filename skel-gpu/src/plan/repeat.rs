@@ -107,7 +107,7 @@ impl Repeated {
             .define("IS_STENCIL", matches!(self.windows, Windows::Stencil(_)))
             .define("COMBINES", self.second.is_some())
             .define("LEVELS", patches.levels)
-            .define("LEAST_BLOCKS", patches.resident)
+            .resident(patches.resident)
             .define("LANES", lanes)
             .define("ROWS", patch[2])
             .define("COLUMNS", patch[3])

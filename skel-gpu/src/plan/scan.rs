@@ -38,18 +38,22 @@ impl Plan<'_> {
         sink: &Chain,
     ) -> Result<()> {
         let (len, tuning, value) = (source.items(), self.tuning, reducer.combine.result());
+        let is_segmented = reducer.is_segmented && !order.backward;
+        let (bytes, size, most_threads) = if is_segmented {
+            (tuning.segmented_scan_bytes, value.part(1).1.size(), tuning.threads)
+        } else {
+            (tuning.scan_bytes, value.size(), tuning.scan_threads)
+        };
         // A register holds no less than a word.
-        let is_segmented = reducer.is_segmented && !order.backward && value.part(1).1.size() > 0;
-        let held_bytes =
-            if is_segmented { value.part(1).1.size().max(4) + 1 } else { value.size() };
-        let held = (tuning.scan_bytes / held_bytes.max(4)).max(1);
+        let held = (bytes / size.max(4)).max(1);
         let run = self.run_len(&[source, sink]).min(floor_power_of_two(held));
         let run = if len < run { 1 } else { run };
         // Large tiles look back less often. But each run has its own copy of the user's code, large
         // values leave no registers to spare, and a short input would leave most units idle.
         let is_light = !source.is_costly() && !sink.is_costly() && value.size() <= RUN_BYTES;
-        let (threads, runs) = if is_light && len >= 16 * tuning.resident {
-            (tuning.scan_threads, (held / run).min(tuning.scan_bytes / RUN_BYTES))
+        let is_large = is_light && len >= 16 * tuning.resident;
+        let (threads, runs) = if is_large {
+            (most_threads, (held / run).min(bytes / RUN_BYTES))
         } else {
             (tuning.threads, (held / run).min(4))
         };
@@ -60,6 +64,7 @@ impl Plan<'_> {
             .define("EXCLUSIVE", order.exclusive)
             .define("BACKWARD", order.backward)
             .define("RUNS", runs)
+            .resident((is_large && is_segmented).then_some(tuning.segmented_scan_blocks))
             .define("SEGMENTED", is_segmented)
             .define("MARK_WORD", if is_segmented { value.part(0).0 / 4 } else { value.size() })
             .uniform("len", len)

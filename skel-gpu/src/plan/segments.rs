@@ -24,8 +24,14 @@ impl Plan<'_> {
         }
         // The items have gaps between them, and beside them each thread may leave a total.
         let room = (self.gpu.info().max_block_shared - 64) * 31 / 32 / value.size().max(1);
-        let threads = floor_power_of_two(room / 2).min(self.tuning.segment_threads);
-        let held = floor_power_of_two(room / threads - 1).min(self.tuning.segment_items);
+        let tuning = self.tuning;
+        let is_light = value.size() <= 4 && !source.is_costly();
+        let most_held = if is_light { tuning.segment_words } else { tuning.segment_items };
+        // A tile of short segments takes long to fold, and more blocks on a unit hide that.
+        let is_halved = most_held > tuning.segment_items && len / segments < tuning.short_segment;
+        let most_threads = (tuning.segment_threads >> u32::from(is_halved)).max(tuning.warp);
+        let threads = floor_power_of_two(room / 2).min(most_threads);
+        let held = floor_power_of_two(room / threads - 1).min(most_held);
         let run = self.run_len(&[source]).min(held);
         let run = if !self.gpu.info().has_gpu_shapes || len < run { 1 } else { run };
         // A tile starts anywhere in a run.

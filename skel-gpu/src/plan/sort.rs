@@ -34,13 +34,14 @@ impl Tile {
     }
 
     /// The least tile within this one that cuts a row of `len` items into no more parts.
-    fn fitted(self, len: usize, usual_threads: usize) -> Self {
-        let items = self.items;
-        if len > self.threads * items {
-            let part_len = len.div_ceil(len.div_ceil(self.len()));
-            return Self { items: part_len.div_ceil(self.team - self.spare) | 1, ..self };
-        }
-        let team = len.div_ceil(items).next_power_of_two();
+    fn for_parts_of(self, len: usize) -> Self {
+        let part_len = len.div_ceil(len.div_ceil(self.len()));
+        Self { items: part_len.div_ceil(self.team - self.spare) | 1, ..self }
+    }
+
+    /// The least tile within this one in which a team has a whole row of `len` items.
+    fn for_rows_of(self, len: usize, usual_threads: usize) -> Self {
+        let team = len.div_ceil(self.items).next_power_of_two();
         let threads = team.max(usual_threads.min(self.threads));
         Self { threads, team, items: len.div_ceil(team) | 1, spare: 0 }
     }
@@ -60,11 +61,7 @@ impl Plan<'_> {
         }
         assert_eq!(rows.inner, 1, "a sort's lines are rows");
         let item = source.result();
-        let tile = match self.largest_sort_tile(item.size().max(1)) {
-            // One kernel serves a lone row of any length.
-            largest if rows.outer == 1 => largest,
-            largest => largest.fitted(rows.len, self.tuning.threads),
-        };
+        let tile = self.sort_tile(rows, item.size().max(1));
         let row_tiles = rows.len.div_ceil(tile.len());
         let tiles = rows.outer.div_ceil(tile.threads / tile.team) * row_tiles;
         let most_ways = floor_power_of_two(2 * (tile.spare + 1)).min(self.tuning.sort_ways);
@@ -112,11 +109,24 @@ impl Plan<'_> {
         Ok(())
     }
 
-    fn largest_sort_tile(&self, size: usize) -> Tile {
+    fn sort_tile(&self, rows: Lines, size: usize) -> Tile {
+        let [for_rows, for_merging] = [self.tuning.sort_tile, self.tuning.merge_tile]
+            .map(|most| self.largest_sort_tile(size, most));
+        if rows.outer == 1 {
+            // One kernel serves a lone row of any length.
+            for_merging
+        } else if rows.len <= for_rows.threads * for_rows.items {
+            for_rows.for_rows_of(rows.len, self.tuning.threads)
+        } else {
+            for_merging.for_parts_of(rows.len)
+        }
+    }
+
+    fn largest_sort_tile(&self, size: usize, [most_threads, most_items]: [usize; 2]) -> Tile {
         let room = self.gpu.info().max_block_shared.saturating_sub(2048) / size;
-        let threads = floor_power_of_two(room.saturating_sub(2)).min(self.tuning.sort_threads);
+        let threads = floor_power_of_two(room.saturating_sub(2)).min(most_threads);
         let items = (room.saturating_sub(1) / (threads + 1))
-            .min(self.tuning.sort_items)
+            .min(most_items)
             .min(self.tuning.sort_bytes / size);
         let spare = if threads < 8 { 0 } else { threads.div_ceil(64) };
         Tile { threads, team: threads, items: items.saturating_sub(1) | 1, spare }

@@ -11,7 +11,7 @@ use skel::prelude::*;
 
 use crate::harness::operators::{integer, mix};
 use crate::harness::{Item, assert_fails, backends, check_change, random};
-use crate::sizes::{FILTER_TILE, ragged, sweep};
+use crate::sizes::{PARTITION_TILE, ragged, sweep};
 use crate::support::seeded;
 
 /// Pairs for `room` places. A third of them go to the last.
@@ -57,7 +57,7 @@ pub fn check_stray(room: usize, combine: impl Func<(u32, u32), u32>) {
 
 #[test]
 fn folds_in_source_order() {
-    for len in sweep(FILTER_TILE / 2) {
+    for len in sweep(PARTITION_TILE / 2) {
         check_folds([len, 200], integer, mixing(), mix);
     }
     for len in [ragged(), vec![140_001]].concat() {

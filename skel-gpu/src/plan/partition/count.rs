@@ -1,0 +1,68 @@
+//! Counts the values of a partition's digits.
+
+use skel_core::Result;
+use skel_core::digits::Digits;
+
+use super::Pass;
+use crate::kernel::Kernel;
+use crate::plan::counting::Counts;
+use crate::plan::dividing;
+use crate::template::template;
+use crate::tuning::run_len;
+use crate::{Buffer, Chain, Plan};
+
+/// A table of the shape `[digits, radix, parts]`: where each part's share of each value of each digit starts.
+pub struct Census {
+    digits: Digits,
+    parts: usize,
+    part_len: usize,
+    table: Counts,
+}
+
+impl Census {
+    /// Room for that of `len` items.
+    pub fn new(plan: &Plan, len: usize, part_len: usize, digits: Digits) -> Result<Self> {
+        let parts = len.div_ceil(part_len);
+        let table = Counts::new(plan, digits.count * digits.radix() * parts, len)?;
+        Ok(Self { digits, parts, part_len, table })
+    }
+
+    /// Fills it for the items of `pass`. On the way, it zeroes so many words of what is to be `cleared`.
+    pub(super) fn take(
+        &self,
+        plan: &Plan,
+        pass: Pass,
+        bucket: &Chain,
+        cleared: Option<(&Buffer, usize)>,
+    ) -> Result<()> {
+        // Every part must start on a whole run, and is best made of whole steps.
+        let threads = plan.tuning.threads;
+        let run = dividing(run_len(pass.from.widest_item()), self.part_len);
+        let runs = dividing(plan.tuning.reduce_runs, (self.part_len / (threads * run)).max(1));
+        let kernel = self
+            .plug(Kernel::new(template!("partition_count"), self.parts, threads), pass)
+            .define("DIGITS", self.digits.count)
+            .define("RUNS", runs)
+            .define("CLEARS", cleared.is_some())
+            .uniform("part_len", self.part_len)
+            .function("bucket", bucket)
+            .stream("load", pass.from, run);
+        plan.launch(cleared.into_iter().fold(kernel, |kernel, (states, words)| {
+            kernel.buffer("states", "u32", states).uniform("state_words", words)
+        }))?;
+        self.table.scan(plan)
+    }
+
+    /// What `digits.h` needs, and the table.
+    pub(super) fn plug<'a>(&'a self, kernel: Kernel<'a>, pass: Pass) -> Kernel<'a> {
+        kernel
+            .alias("Item", pass.from.result())
+            .alias("Count", self.table.item())
+            .define("BITS", self.digits.bits)
+            .define("SHIFTS", pass.shift.is_some())
+            .uniform("shift", pass.shift.unwrap_or(0))
+            .uniform("len", pass.from.items())
+            .uniform("parts", self.parts)
+            .buffer("table", "Count", &self.table.buffer)
+    }
+}
