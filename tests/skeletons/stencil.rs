@@ -148,9 +148,12 @@ fn a_tall_windows_rows_come_in_order() {
     #[skel::func]
     fn hash_rows(w: Window<u32, 2>, rows: isize) -> u32 {
         let mut hash = 0;
+        // A variable may get its first value in the loop.
+        let mut item;
         for row in -rows..rows + 1 {
             for column in -1..=1 {
-                hash = mix(hash, w[[row, column]]);
+                item = w[[row, column]];
+                hash = mix(hash, item);
             }
         }
         hash

@@ -42,7 +42,7 @@ pub use index::{Checked, index, nth};
 pub use iterator::{counted, each};
 pub use slice::{Sequence, Slice, Sliced, as_slice, slice};
 pub use steps::Steps;
-pub use unrolled::in_stretches;
+pub use unrolled::stretches;
 pub use window::Window;
 
 pub use crate::enums::Enum;

@@ -47,7 +47,7 @@ impl VisitMut for Native {
             return;
         }
         written_place::find_indices_first(expr);
-        let as_call: Option<fn(&_) -> _> = match expr {
+        let rewrite_loop: Option<fn(&_) -> _> = match expr {
             Expr::ForLoop(it) if jumps(&it.body) => None,
             Expr::ForLoop(it) if half_open(&it.expr).is_none() => Some(walk),
             Expr::ForLoop(it) if window_rows::is_over_rows(it, &self.windows) => {
@@ -56,8 +56,8 @@ impl VisitMut for Native {
             _ => None,
         };
         visit_mut::visit_expr_mut(self, expr);
-        let tokens = match (&*expr, as_call) {
-            (Expr::ForLoop(for_loop), Some(as_call)) => Some(as_call(for_loop)),
+        let tokens = match (&*expr, rewrite_loop) {
+            (Expr::ForLoop(for_loop), Some(rewrite_loop)) => Some(rewrite_loop(for_loop)),
             _ => self.call(expr).or_else(|| replacement(expr)),
         };
         if let Some(tokens) = tokens {

@@ -16,10 +16,16 @@ pub fn is_over_rows(for_loop: &ExprForLoop, windows: &[Ident]) -> bool {
     nest.deepest == 1 && nest.reads_window
 }
 
-/// The same loop, if it is over `a..b` and has no jumps.
+/// The same loop, if it is over `a..b` and has no jumps. The body is written out each time, since a closure
+/// could not assign a variable that has no value yet.
 pub fn in_stretches(ExprForLoop { pat, expr, body, .. }: &ExprForLoop) -> TokenStream {
     quote_spanned! {hygienic(expr.span())=>
-        { __skel::in_stretches(#expr, #[inline(always)] |#pat| #body); }
+        {
+            let (__steps, [__first, __second, __rest]) = __skel::stretches(#expr);
+            for __n in __first { let #pat = __steps.at(__n); #body }
+            for __n in __second { let #pat = __steps.at(__n); #body }
+            for __n in __rest { let #pat = __steps.at(__n); #body }
+        }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::{Inlined, Walk};
 use crate::Element;
-use crate::lang::{Window, in_stretches};
+use crate::lang::Window;
+use crate::lang::unrolled::in_stretches;
 use crate::layout::RANK;
 
 impl<'w, T: Element, const N: usize> Window<'w, T, N> {
