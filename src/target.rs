@@ -114,8 +114,8 @@ pub trait Target<const N: usize>: Sized {
     }
 
     /// As [`Source::partition`](crate::Source::partition), with the results in place of the items. It takes
-    /// one spare copy, and an even number of passes. If a driver fails between two, the target still has all its
-    /// items, in some order.
+    /// one spare copy, and an even number of passes. If a lone device's driver fails between two, the target
+    /// still has all its items, in some order.
     ///
     /// ```
     /// # use skel::prelude::*;

@@ -12,7 +12,7 @@ use skel::prelude::*;
 use super::records::Records;
 use super::{Key, Order, is_cpu, sample};
 
-/// The most bits that a partition takes in one pass.
+/// The most bits that a partition takes in one pass, as [`Source::partition`] says.
 const DIGIT_BITS: u32 = 8;
 /// The most bits that one partition takes. The number of its buckets must fit in a `usize`.
 const FIELD_BITS: u32 = usize::BITS / 2;
@@ -74,14 +74,19 @@ impl<K: Key, R: Records<K>> RadixSort<'_, K, R> {
     /// Partitions by each field of `bits`, from the least significant.
     fn by(&mut self, mut bits: Range<u32>) -> Result<()> {
         // In place, a partition would round an odd number of passes up.
-        if passes(&bits) % 2 == 1 {
+        if passes(&bits) % 2 == 1 && self.backend.members() == 1 {
             let (buckets, bucket) = field(first_digit(&bits), self.flip);
             self.records.partition(buckets, bucket, self.backend)?;
             bits.start = first_digit(&bits).end;
         }
         for start in bits.clone().step_by(FIELD_BITS as usize) {
             let (buckets, bucket) = field(start..bits.end.min(start + FIELD_BITS), self.flip);
-            self.records.partition_in_place(buckets, bucket, self.backend)?;
+            if self.backend.members() > 1 {
+                // In place, one member could fail after another has written.
+                self.records.partition(buckets, bucket, self.backend)?;
+            } else {
+                self.records.partition_in_place(buckets, bucket, self.backend)?;
+            }
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ pub trait Records<K: Key> {
 
     fn keys(&self) -> &Vector<K>;
 
-    /// Into new memory, which then takes the place of the old. That suits a single pass.
+    /// Into new memory, which then takes the place of the old. Several passes take a spare too.
     fn partition(
         &mut self,
         buckets: usize,
