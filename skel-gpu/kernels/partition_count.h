@@ -1,4 +1,5 @@
-// Counts the values of some DIGITS in a block's part, into a table of the shape [DIGITS, BUCKETS, parts].
+// Counts the values of some DIGITS in a block's part, into a table of the shape [BUCKETS, parts]. If it
+// JOINS_PARTS, it adds them to one of the shape [DIGITS, BUCKETS].
 #include "digits.h"
 
 typedef struct { u32 counts[DIGITS * BUCKETS]; } Shared;
@@ -29,5 +30,11 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
     DO_NOT_UNROLL for (at += THREAD; at < end; at += THREADS) count(ENV, shared, load(ENV, load_position(ENV, at)));
     sync_block();
 
-    for (u32 n = THREAD; n < DIGITS * BUCKETS; n += THREADS) table[n * (index_t)u->parts + part] = shared->counts[n];
+    for (u32 n = THREAD; n < DIGITS * BUCKETS; n += THREADS) {
+#if JOINS_PARTS
+        add_atomically(table + n, shared->counts[n]);
+#else
+        table[n * (index_t)u->parts + part] = shared->counts[n];
+#endif
+    }
 }

@@ -56,6 +56,15 @@ fn radix_sort() -> Result<()> {
     check(|backend| of_keys(algo::radix_sort, backend))
 }
 
+/// The smaller the keys, the more a table for each tile weighs.
+#[test]
+fn radix_sort_of_words() -> Result<()> {
+    check(|backend| {
+        let mut keys = random([2 * LEN], integer);
+        taken(backend, || algo::radix_sort(&mut keys, Ascending, backend))
+    })
+}
+
 #[test]
 fn merge_sort() -> Result<()> {
     check(|backend| of_keys(algo::merge_sort, backend))

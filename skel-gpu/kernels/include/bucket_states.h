@@ -1,12 +1,12 @@
 // Finds where a block's items of each bucket go, within one launch. Blocks must start in order.
 //
 // A block has a word of `states` for each bucket. It first publishes its count there, and then where its items
-// end. The top two bits tell which. A word serves every other pass, and its bits go round, so that only the
-// first pass needs it cleared.
+// end. The top two bits tell which: 1 and 2 in the word's first use, 3 and 0 in its second, and so on. So what
+// the last pass left is neither, and only the first pass needs the word cleared.
 #include "digits.h"
 
 #define STATE(block, bucket) states[(u32)u->first_state + (block) * BUCKETS + (bucket)]
-#define HAS_COUNT (((u32)u->pass / 2 * 2 + 1) << 30)
+#define HAS_COUNT ((2 * (u32)u->earlier_uses + 1) << 30)
 #define HAS_END (HAS_COUNT + (1u << 30))
 // The nearest end is usually some way back, so this many states are loaded at once.
 #define LOOK_AHEAD 3
@@ -15,7 +15,7 @@
 // digit to the next.
 DEVICE index_t start_of(ENV_PARAMS, u32 bucket) {
     index_t pass = u->pass;
-    return BLOCK > 0 ? 0 : (Count)(table[(pass * BUCKETS + bucket) * (index_t)u->parts] - pass * u->len);
+    return BLOCK > 0 ? 0 : (Count)(table[pass * BUCKETS + bucket] - pass * u->len);
 }
 
 DEVICE void publish_count(ENV_PARAMS, u32 bucket, u32 count) { STATE(BLOCK, bucket) = HAS_COUNT + count; }

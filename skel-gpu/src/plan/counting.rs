@@ -33,6 +33,12 @@ impl Counts {
         Self::ty(self.is_wide)
     }
 
+    /// Makes every count 0.
+    pub fn clear(&self, plan: &Plan) -> Result<()> {
+        let zero = if self.is_wide { Chain::constant(&0_u64) } else { Chain::constant(&0_u32) };
+        plan.fill(zero, &Chain::writing(&self.buffer, self.len, self.item()))
+    }
+
     /// Replaces each count by the sum of those before it.
     pub fn scan(&self, plan: &Plan) -> Result<()> {
         let reducer = if self.is_wide { sum::<u64>() } else { sum::<u32>() };

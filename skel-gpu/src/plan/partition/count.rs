@@ -11,20 +11,30 @@ use crate::template::template;
 use crate::tuning::run_len;
 use crate::{Buffer, Chain, Plan};
 
-/// A table of the shape `[digits, radix, parts]`: where each part's share of each value of each digit starts.
+/// A table of where the items with each value of a digit start.
 pub struct Census {
     digits: Digits,
+    /// A block counts each of so many parts of the items.
     parts: usize,
     part_len: usize,
+    /// Whether the table has the shape `[digits, radix]`, and not `[radix, parts]`.
+    joins_parts: bool,
     table: Counts,
 }
 
 impl Census {
-    /// Room for that of `len` items.
-    pub fn new(plan: &Plan, len: usize, part_len: usize, digits: Digits) -> Result<Self> {
-        let parts = len.div_ceil(part_len);
-        let table = Counts::new(plan, digits.count * digits.radix() * parts, len)?;
-        Ok(Self { digits, parts, part_len, table })
+    /// For each part's share of `len` items, and one of the `digits` at a time.
+    pub fn of_each_part(plan: &Plan, len: usize, part_len: usize, digits: Digits) -> Result<Self> {
+        let (digits, parts) = (Digits { count: 1, ..digits }, len.div_ceil(part_len));
+        let table = Counts::new(plan, digits.radix() * parts, len)?;
+        Ok(Self { digits, parts, part_len, joins_parts: false, table })
+    }
+
+    /// For all of `len` items, and all `digits`.
+    pub fn of_all(plan: &Plan, len: usize, part_len: usize, digits: Digits) -> Result<Self> {
+        let table = Counts::new(plan, digits.count * digits.radix(), len)?;
+        table.clear(plan)?;
+        Ok(Self { digits, parts: len.div_ceil(part_len), part_len, joins_parts: true, table })
     }
 
     /// Fills it for the items of `pass`. On the way, it zeroes so many words of what is to be `cleared`.
@@ -42,6 +52,7 @@ impl Census {
         let kernel = self
             .plug(Kernel::new(template!("partition_count"), self.parts, threads), pass)
             .define("DIGITS", self.digits.count)
+            .define("JOINS_PARTS", self.joins_parts)
             .define("RUNS", runs)
             .define("CLEARS", cleared.is_some())
             .uniform("part_len", self.part_len)

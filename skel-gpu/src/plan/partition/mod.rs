@@ -57,15 +57,14 @@ impl Plan<'_> {
             }
         }
         let tile = self.partition_tile(source, digits, false)?;
-        let census =
-            Census::new(self, source.items(), tile.block_len(), Digits { count: 1, ..digits })?;
+        let census = Census::of_each_part(self, source.items(), tile.block_len(), digits)?;
         passes.iter().try_for_each(|&pass| {
             census.take(self, pass, checked, None)?;
             self.launch(pass.kernel(bucket, &census, &tile).define("LOOKS_BACK", false))
         })
     }
 
-    /// Even and odd passes have `tiles` of their own, and so states of their own.
+    /// Even and odd passes have `tiles` of their own. If those differ in length, they have states of their own too.
     fn look_back_in_passes(
         &self,
         passes: &[Pass],
@@ -75,20 +74,23 @@ impl Plan<'_> {
     ) -> Result<()> {
         let (len, tuning) = (passes[0].from.items(), self.tuning);
         let blocks = tiles.each_ref().map(|tile| len.div_ceil(tile.block_len()));
-        let words = blocks.map(|blocks| blocks * digits.radix());
-        let states = self.scratch(words[0] + words[1], &u32::TYPE)?;
+        let sets = if blocks[0] == blocks[1] { 1 } else { 2 };
+        let words = blocks[..sets].iter().sum::<usize>() * digits.radix();
+        let states = self.scratch(words, &u32::TYPE)?;
 
-        let counters = tuning.reduce_waves * tuning.resident / tuning.threads;
+        // Each adds all its counts to one table, so they only fill the device once.
+        let counters = tuning.resident / tuning.threads;
         let part_len = tiles[0].block_len() * blocks[0].div_ceil(counters).max(1);
-        let census = Census::new(self, len, part_len, digits)?;
-        census.take(self, passes[0], checked, Some((&states, words[0] + words[1])))?;
+        let census = Census::of_all(self, len, part_len, digits)?;
+        census.take(self, passes[0], checked, Some((&states, words)))?;
         passes.iter().enumerate().try_for_each(|(n, pass)| {
             self.launch(
                 pass.kernel(bucket, &census, &tiles[n % 2])
                     .define("LOOKS_BACK", true)
                     .resident(tiles[n % 2].resident)
                     .uniform("pass", n)
-                    .uniform("first_state", n % 2 * words[0])
+                    .uniform("first_state", n % sets * blocks[0] * digits.radix())
+                    .uniform("earlier_uses", n / sets)
                     .buffer("states", "volatile u32", &states),
             )
         })
