@@ -27,8 +27,12 @@ DEVICE void merge_runs(ENV_PARAMS, SHARED Shared* shared, Run first, Run second)
     UNROLL for (u32 n = 0; n < ITEMS; ++n) {
         bool takes_b = b < second.end && (a >= first.end || less(ENV, from_b, from_a));
         items[n] = takes_b ? from_b : from_a;
-        if (takes_b) from_b = all[++b];
-        else from_a = all[++a];
+        // No branch: PoCL 5 would get the check below wrong.
+        a += !takes_b;
+        b += takes_b;
+        Item next = all[takes_b ? b : a];
+        from_a = takes_b ? from_a : next;
+        from_b = takes_b ? next : from_b;
     }
     sync_block();
     // Unless each thread ends where the next starts, items would be lost.
