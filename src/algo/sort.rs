@@ -11,8 +11,7 @@ use super::{Key, Order, radix_sort_pairs};
 /// # Errors
 /// If memory runs out. The keys are then unchanged.
 pub fn merge_sort<K: Key>(keys: &mut Vector<K>, order: Order, backend: &Backend) -> Result<()> {
-    let flip = order.flip::<K>();
-    keys.sort_in_place_by(f!(|a, b| (a.rank() ^ flip) < (b.rank() ^ flip))).run(backend)
+    sort_by_key(keys, f!(|key: K| key), order, backend)
 }
 
 /// As [`merge_sort`], with a value that follows each key.
@@ -25,10 +24,25 @@ pub fn merge_sort_pairs<K: Key, V: Element>(
     order: Order,
     backend: &Backend,
 ) -> Result<()> {
-    let flip = order.flip::<K>();
-    (keys, values)
-        .sort_in_place_by(f!(|(a, _), (b, _)| (a.rank() ^ flip) < (b.rank() ^ flip)))
-        .run(backend)
+    sort_by_key((keys, values), f!(|(key, _): (K, V)| key), order, backend)
+}
+
+/// Each order has a comparison of its own, since a merge does little else.
+fn sort_by_key<T: Element, K: Key>(
+    items: impl Target<1, Item = T>,
+    key: impl Func<(T,), K>,
+    order: Order,
+    backend: &Backend,
+) -> Result<()> {
+    let rank = f!(|item: T| key.call((item,)).rank());
+    match order {
+        Order::Ascending => {
+            items.sort_in_place_by(f!(|a, b| rank.call((a,)) < rank.call((b,)))).run(backend)
+        }
+        Order::Descending => {
+            items.sort_in_place_by(f!(|a, b| rank.call((a,)) > rank.call((b,)))).run(backend)
+        }
+    }
 }
 
 /// The index of each key that a stable sort gives.

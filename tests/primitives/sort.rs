@@ -73,6 +73,19 @@ fn is_stable_at_every_size() {
     }
 }
 
+/// A compiler makes minima and maxima of these, as it cannot of a masked comparison.
+#[test]
+fn takes_plain_comparisons() -> Result<()> {
+    for len in [141, 282, 20_011] {
+        let x = random([len], integer);
+        let mut expected = sorted(x.read()?, !0);
+        check("rising", x.sort_by(f!(|a, b| a < b)), &expected);
+        expected.reverse();
+        check("falling", x.sort_by(f!(|a, b| a > b)), &expected);
+    }
+    Ok(())
+}
+
 #[test]
 fn takes_few_distinct_keys_and_sorted_input() -> Result<()> {
     for len in ragged() {
