@@ -11,7 +11,7 @@ typedef struct { Item kept[THREADS / WARP][WARP_LEN]; LookBack counts; } Shared;
 // Packs what the warp keeps of its whole runs, and gives their number.
 DEVICE u32 pack(ENV_PARAMS, SHARED Item* kept) {
     Runs runs;
-    load_runs(ENV, &runs, false);
+    load_runs(ENV, &runs, LOADS_AT_ONCE);
     u32 count = 0;
     UNROLL for (int r = 0; r < RUNS; ++r) {
         bool is_real = nth_run(THREAD, r) < ALL_RUNS;

@@ -7,6 +7,7 @@
 
 typedef LookBack Shared;
 
+#define MARK_WORD (SEGMENTED ? MARK_OFFSET / 4 : VALUE_WORDS)
 DEVICE Value unmarked_from_lane(Value value, u32 lane) { RETURN_SHUFFLED(shuffle_word, MARK_WORD) }
 DEVICE Value unmarked_from_below(Value value, u32 lane) { RETURN_SHUFFLED(shuffle_word_up, MARK_WORD) }
 
@@ -32,7 +33,9 @@ DEVICE void scan_warp(ENV_PARAMS, Value items[load_RUN], u32 marks, u32 lanes, b
     UNROLL for (u32 by = 1; by < WARP; by *= 2)
         total = extend(ENV, is_real & (reach >= by), unmarked_from_below(total, by), true, total);
     total = extend(ENV, is_real & has_seen & (upto == 0), seen->total, true, total);
-    if (!seen->is_marked & (upto << 1 == 0)) seen->unmarked += MIN(ones_of_word(~marks & (marks - 1)) + EXCLUSIVE, load_RUN);
+    bool follows_mark = seen->is_marked | (upto << 1 != 0);
+    u32 first_mark = ones_of_word(~marks & (marks - 1));
+    if (!follows_mark) seen->unmarked += MIN(first_mark + EXCLUSIVE, load_RUN);
     seen->is_marked |= marked_lanes != 0;
 
     Value below = unmarked_from_below(total, 1), last = unmarked_from_lane(total, (lanes - 1) % WARP);

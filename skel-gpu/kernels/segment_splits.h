@@ -1,8 +1,9 @@
 // Finds how many segments end before each tile, and before the end.
 #include "segment_path.h"
 
-// Segments of like lengths end at nearly even steps, so the search guesses from that before it bisects.
-#define GUESSES 12
+// Segments of like lengths end at nearly even steps, so the search guesses from that. It bisects instead of
+// a guess that would leap over half of what is left, and after so many probes.
+#define GUESSES 16
 
 typedef Unit Shared;
 
@@ -17,7 +18,8 @@ DEVICE void run_block(ENV_PARAMS, SHARED Shared* shared) {
         i64 early = (i64)step - (i64)probe - (i64)bounded_offset(ENV, probe + 1);
         if (early > 0) low = probe + 1;
         else high = probe;
-        guess = (i64)probe + (i64)((float)early * ends_in_step);
+        float leap = (float)early * ends_in_step;
+        guess = 2 * fabs(leap) < (float)(high - low) ? (i64)probe + (i64)leap : (i64)((low + high) / 2);
     }
     splits[tile] = low;
 }

@@ -245,7 +245,7 @@ impl Launch<'_, '_> {
         })
     }
 
-    /// `extra` is what a skeleton writes beside its results: a sort's spare, the run's total, or a device's
+    /// `extra` is what a skeleton writes beside its results: a spare to go back and forth with, the run's total, or a device's
     /// count of the items that a filter keeps. The CPU gives that count.
     #[inline]
     fn compute(&self, steps: &[Step], fusion: Fusion, extra: &[Room]) -> Result<usize> {

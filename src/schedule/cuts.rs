@@ -214,7 +214,7 @@ impl Schedule<'_, '_> {
     }
 }
 
-/// Whether it is a skeleton that can hand each result to a function. A sort and a scatter read their results back.
+/// Whether it is a skeleton that can hand each result to a function. Those with a spare, and scatters, read their results back.
 fn takes_epilogue(entry: &Entry) -> bool {
     matches!(entry.op, Op::Skeleton(skeleton, Way::Pass(_)) if !skeleton.has_spare() && !matches!(skeleton, Skeleton::Scatter(_)))
 }

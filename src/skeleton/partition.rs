@@ -1,4 +1,4 @@
-//! A stable partition, in one pass for each byte of the bucket's number.
+//! A stable partition, in one pass for each digit of the bucket's number.
 
 use skel_core::digits::Digits;
 use skel_core::lang::bounds::check_bucket;

@@ -81,6 +81,7 @@ inline unsigned long long __brevll(unsigned long long x) {
 UNARY(fabs) UNARY(sqrt) UNARY(floor) UNARY(ceil) UNARY(trunc) UNARY(round) UNARY(rint)
 UNARY(exp) UNARY(exp2) UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
 UNARY(asin) UNARY(acos) UNARY(atan)
+UNARY(erf) UNARY(erfc) UNARY(tgamma) UNARY(lgamma)
 UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(asinh) UNARY(acosh) UNARY(atanh)
 BINARY(pow) BINARY(atan2) BINARY(hypot) BINARY(fmod) BINARY(fmin) BINARY(fmax) BINARY(copysign)
 OVERLOADS(fma, THREE, a, b, c)

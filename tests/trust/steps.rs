@@ -153,5 +153,5 @@ pub fn matrix(seed: u64, shape: [usize; 2]) -> (Matrix<u32>, Vec<u32>) {
 
 /// Tests that agree on a shape share their kernels.
 pub const SMALL: [usize; 2] = [8, 4];
-/// Several tiles of a sort, and several parts of a filter.
-pub const MEDIUM: [usize; 2] = [4500, 4];
+/// More tiles of a sort than one pass merges, and several parts of a filter.
+pub const MEDIUM: [usize; 2] = [7000, 4];

@@ -32,12 +32,13 @@ fn the_members_of_a_cluster_are_the_default() {
 
 #[test]
 fn the_table_is_printed_even_when_the_default_is_absent() {
-    let sandbox = Sandbox::new();
+    // While another test starts CUDA's OpenCL loader, a child would get only the first driver.
+    let (backends, sandbox) = (Backend::all(), Sandbox::new());
     let output = sandbox.command("devices").env("SKEL_BACKEND", "cuda:99").output().unwrap();
     assert!(output.status.success());
     assert!(output.stderr.starts_with(b"warning: "));
     let table = String::from_utf8(output.stdout).unwrap();
-    for backend in Backend::all() {
+    for backend in backends {
         assert!(table.lines().any(|line| line.starts_with(&format!("{backend} "))), "{table}");
     }
 }

@@ -25,6 +25,7 @@ use tiles::{Block, SLACK, Tile, dot, moved, strides_of, zip};
 const BAND_ROWS: usize = 4;
 /// Copying a shorter row takes less time than treating its ends apart.
 const LEAST_BYTES_IN_PLACE: usize = 2048;
+
 /// Makes a result of each window.
 pub trait Windows<T, U>: Sync {
     /// Hands `rows` the results of `block`. `band` is scratch, as `band` makes it. Only if the block is

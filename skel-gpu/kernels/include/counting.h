@@ -2,6 +2,7 @@
 typedef index_t Value;
 #define BACKWARD 0
 #define STARTS 0
+#define SEGMENTED 0
 #define combine_LOOPS 0
 
 DEVICE Value combine(ENV_PARAMS, Value a, Value b) { return a + b; }

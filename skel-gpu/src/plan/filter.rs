@@ -40,7 +40,8 @@ impl Plan<'_> {
             .alias("Loaded", source.result())
             .alias("Item", item)
             .define("RUNS", runs)
-            .define("SEGMENTED", false)
+            // Packing may overlap the loads of one array, but would hold back those of a second.
+            .define("LOADS_AT_ONCE", source.streams().count() > 1)
             .uniform("len", len)
             .uniform("tiles", tiles)
             .stream("load", source, run)

@@ -66,7 +66,7 @@ impl Plan<'_> {
             .define("RUNS", runs)
             .resident((is_large && is_segmented).then_some(tuning.segmented_scan_blocks))
             .define("SEGMENTED", is_segmented)
-            .define("MARK_WORD", if is_segmented { value.part(0).0 / 4 } else { value.size() })
+            .define("MARK_OFFSET", if is_segmented { value.part(0).0 } else { 0 })
             .uniform("len", len)
             .uniform("tiles", tiles)
             .stream("load", source, run)

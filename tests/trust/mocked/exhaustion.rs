@@ -177,7 +177,7 @@ fn whichever_launch_of_a_radix_sort_fails_each_key_keeps_its_value() -> Result<(
             "after {launches} launches"
         );
         if outcome.is_ok() {
-            assert!(launches >= 12, "four passes take only {launches} launches");
+            assert!(launches > 4, "a count and four passes take only {launches} launches");
             break;
         }
     }

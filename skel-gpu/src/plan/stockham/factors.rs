@@ -43,7 +43,7 @@ pub fn radices(span: usize, most: usize) -> Vec<usize> {
 fn primes(mut len: usize) -> Vec<usize> {
     let mut factors = Vec::new();
     for prime in PRIMES {
-        while len.is_multiple_of(prime) {
+        while len > 1 && len.is_multiple_of(prime) {
             factors.push(prime);
             len /= prime;
         }
