@@ -158,10 +158,16 @@ fn whichever_launch_fails_no_half_written_target_is_read() -> Result<()> {
 
 #[test]
 fn whichever_launch_of_a_radix_sort_fails_each_key_keeps_its_value() -> Result<()> {
-    if !is_inside(Mock::opencl) {
-        return Ok(());
+    if is_inside(Mock::opencl) {
+        let backend = Backend::auto()?;
+        fail_each_launch_of_a_radix_sort(&backend)?;
+        fail_each_launch_of_a_radix_sort(&*Cluster::new(vec![backend; 2])?)?;
     }
-    let (backend, launches_left) = (&Backend::auto()?, Dial::of(OPENCL, "launches_left"));
+    Ok(())
+}
+
+fn fail_each_launch_of_a_radix_sort(backend: &Backend) -> Result<()> {
+    let launches_left = Dial::of(OPENCL, "launches_left");
     let original = crate::support::integers(1, 3000);
     for launches in 0.. {
         let mut keys = View::from(&original).run(backend)?;
