@@ -171,13 +171,18 @@ impl<'a, U: Element> Call<'a, U> {
         unsafe { self.0.spare.as_ref().expect("the run has a total").typed() }
     }
 
-    /// Its results' memory and its spare, if it has one, to read and to write.
-    pub fn workspaces(&self) -> (Workspace<'a, U>, Option<Workspace<'a, U>>) {
+    /// Its results' memory, to read and to write.
+    pub fn workspace(&self) -> Workspace<'a, U> {
         assert!(self.0.results.epilogue.is_none());
         // SAFETY: by `new`, and nothing is fused after it (checked above).
-        unsafe {
-            (self.0.results.workspace(), self.0.spare.as_ref().map(|spare| spare.workspace()))
-        }
+        unsafe { self.0.results.workspace() }
+    }
+
+    /// That, and the spare of a skeleton that moves its items between the two.
+    pub fn sides(&self) -> [Workspace<'a, U>; 2] {
+        let spare = self.0.spare.as_ref().expect("the skeleton has a spare");
+        // SAFETY: by `new`, and `workspace` has checked that nothing is fused after it.
+        [self.workspace(), unsafe { spare.workspace() }]
     }
 }
 

@@ -176,7 +176,9 @@ impl<'g> Graph<'g> {
     #[inline]
     fn intern(&mut self, new: &'g Entry<'g>) -> Id {
         let first = new.inputs.last().map_or(0, |input| input.0 + 1);
-        if let Some(id) = (first < self.entries.len()).then(|| self.find(new, first)).flatten() {
+        if first < self.entries.len()
+            && let Some(id) = self.find(new, first)
+        {
             return id;
         }
         self.entries.push(new);

@@ -68,8 +68,7 @@ fn partition<'g, T: Element, const N: usize>(
     graph.skeleton(partition, &[items.id], graph.shape(items), move |call| {
         let (items, len) = call.input(items);
         let buckets = (checked.on_host()?.unary(), plain.on_host()?.unary());
-        let sides = (digits.count > 1).then(|| call.workspaces());
-        let sides = sides.map(|(home, spare)| [home, spare.expect("several passes have one")]);
+        let sides = call.skeleton.has_spare().then(|| call.sides());
         call.cpu.partition(items, len, buckets, digits, sides, call.output())
     })
 }

@@ -120,13 +120,7 @@ fn sort_rows<'g, T: Element, const N: usize>(
             let Skeleton::Sort(_, rows, Order { runs, .. }) = *call.skeleton else {
                 unreachable!()
             };
-            let (home, spare) = call.workspaces();
-            call.cpu.sort(
-                call.input(items).0,
-                (rows, runs),
-                less.on_host()?.binary(),
-                [home, spare.expect("a sort has one")],
-            )
+            call.cpu.sort(call.input(items).0, (rows, runs), less.on_host()?.binary(), call.sides())
         },
     )
 }

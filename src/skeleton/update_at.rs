@@ -79,7 +79,7 @@ where
         pairs: pairs.id,
     };
     graph.skeleton(Skeleton::Scatter(scatter), &[input], shape, move |call| {
-        let (target, indices) = (call.workspaces().0, call.results.len);
+        let (target, indices) = (call.workspace(), call.results.len);
         call.start().map_or(Ok(()), |start| call.cpu.fill(target.output, indices, start))?;
         // SAFETY: on the CPU that is the input, and has no other tree.
         let pairs = unsafe { call.inlined(located) };

@@ -73,19 +73,21 @@ impl<K: Key, R: Records<K>> RadixSort<'_, K, R> {
 
     /// Partitions by each field of `bits`, from the least significant.
     fn by(&mut self, mut bits: Range<u32>) -> Result<()> {
+        // In place, one member of a cluster could fail after another has written.
+        let is_in_place = self.backend.members() == 1;
         // In place, a partition would round an odd number of passes up.
-        if passes(&bits) % 2 == 1 && self.backend.members() == 1 {
-            let (buckets, bucket) = field(first_digit(&bits), self.flip);
+        if is_in_place && passes(&bits) % 2 == 1 {
+            let digit = first_digit(&bits);
+            bits.start = digit.end;
+            let (buckets, bucket) = field(digit, self.flip);
             self.records.partition(buckets, bucket, self.backend)?;
-            bits.start = first_digit(&bits).end;
         }
         for start in bits.clone().step_by(FIELD_BITS as usize) {
             let (buckets, bucket) = field(start..bits.end.min(start + FIELD_BITS), self.flip);
-            if self.backend.members() > 1 {
-                // In place, one member could fail after another has written.
-                self.records.partition(buckets, bucket, self.backend)?;
-            } else {
+            if is_in_place {
                 self.records.partition_in_place(buckets, bucket, self.backend)?;
+            } else {
+                self.records.partition(buckets, bucket, self.backend)?;
             }
         }
         Ok(())
