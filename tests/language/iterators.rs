@@ -324,6 +324,9 @@ fn an_index_may_read_the_array_that_is_written() {
         let mut grid = [parent; 2];
         let item = &mut grid[grid[0][3]][grid[1][0]];
         *item += 10;
-        grid
+        grid[grid[0][3] % 2].swap(0, 2);
+        grid[grid[1][0].min(1)].reverse();
+        grid[grid[0][1] % 2].iter_mut().for_each(|it| *it *= 3);
+        (grid, grid[grid[0][0] % 2].iter().sum::<usize>())
     });
 }
