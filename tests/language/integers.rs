@@ -216,6 +216,21 @@ fn twin_operations_in_two_branches_wrap() {
 }
 
 #[test]
+fn so_do_those_on_a_constant_table() {
+    const LARGE: [u64; 3] = [7, 1 << 40, u64::MAX - 3];
+    const SMALL: [u64; 3] = [0, 9, 65_535];
+    agree!(square(&[0_usize, 1, 2]), |(i, j): (usize, usize)| {
+        let (large, small) = (LARGE[i], u64::from(SMALL[j] as u16));
+        let words = if i <= j {
+            [large.wrapping_mul(1000), large << 32, large.wrapping_add(1000)]
+        } else {
+            [small * 1000, small << 32, small + 1000]
+        };
+        (words[0] / 1000, words[1] >> 32, words[2] < 1000)
+    });
+}
+
+#[test]
 fn a_sum_wraps_before_it_is_widened() {
     agree!([696_198_562_i32, 696_198_589, -5, i32::MAX], |x: i32| {
         let sum = x.wrapping_sub(-1_752_113_091);

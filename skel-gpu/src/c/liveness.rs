@@ -37,9 +37,9 @@ impl Marks {
     fn block(&mut self, block: &[Stmt]) {
         for stmt in block.iter().rev() {
             match stmt {
-                Stmt::Let(id, expr) if self.live[id.0] => self.expr(expr),
+                Stmt::Let(id, expr) if self.live[id.0] => self.all(&inputs(expr)),
                 Stmt::Assign(place, value) if self.live[place.root.0] => {
-                    self.place(place);
+                    self.all(&root_and_indices(place));
                     self.mark(*value);
                 }
                 Stmt::If(condition, then, otherwise) => {
@@ -57,32 +57,24 @@ impl Marks {
             }
         }
     }
-
-    fn place(&mut self, place: &Place) {
-        self.mark(place.root);
-        for part in &place.path {
-            if let Part::At(index) = part {
-                self.mark(*index);
-            }
-        }
-    }
-
-    fn expr(&mut self, expr: &Expr) {
-        match expr {
-            Expr::Read(place) => self.place(place),
-            _ => self.all(&inputs(expr)),
-        }
-    }
 }
 
-/// The values that `expr` is computed from. Those of a place are its root, without its indices.
+/// The values that `expr` is computed from.
 pub fn inputs(expr: &Expr) -> Vec<Id> {
     match *expr {
         Expr::Const(_) => Vec::new(),
-        Expr::Read(ref place) => vec![place.root],
+        Expr::Read(ref place) => root_and_indices(place),
         Expr::Aggregate(ref ids) | Expr::Intrinsic(_, ref ids) => ids.clone(),
         Expr::Neg(a) | Expr::Not(a) | Expr::Cast(a) | Expr::Transmute(a) => vec![a],
         Expr::Binary(_, a, b) | Expr::Load(a, b) => vec![a, b],
         Expr::Select(a, b, c) => vec![a, b, c],
     }
+}
+
+fn root_and_indices(place: &Place) -> Vec<Id> {
+    let indices = place.path.iter().filter_map(|part| match part {
+        Part::At(index) => Some(*index),
+        Part::Nth(_) => None,
+    });
+    [place.root].into_iter().chain(indices).collect()
 }

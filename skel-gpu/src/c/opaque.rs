@@ -4,6 +4,7 @@
 //!   array, it keeps what it had proven of the later one. So `if c { [x << 32] } else { [small << 32] }`, shifted
 //!   back, keeps the upper half of `x`.
 //! - Where both `x` and `x + constant` are widened from `i32`, it may add the constant to the wide `x`.
+//! - It may widen an `i32` counter without its sign, if it knows that the loop starts at `i32::MIN`.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use skel_core::ir::{Expr, Function, Id, Operator, Stmt};
@@ -12,12 +13,14 @@ use skel_core::ty::{Prim, Type};
 use super::liveness::inputs;
 use super::ranges::Findings;
 
-/// The operations whose results must be hidden from the compiler.
+const I32: Type = Type::Prim(Prim::Int { signed: true, bytes: 4 });
+
+/// The operations whose results must be hidden from the compiler, and the counters whose starts must be.
 pub fn results(function: &Function, findings: &Findings) -> FxHashSet<Id> {
     let mut search = Search { types: &function.types, ..Search::default() };
     search.block(&function.body);
     let sums: Vec<_> = search.widened_sums().filter(|it| !findings.narrow.contains(it)).collect();
-    search.twins.into_iter().chain(sums).collect()
+    search.twins.into_iter().chain(sums).chain(search.counters).collect()
 }
 
 /// An operand, as far as the compiler can tell that two are the same.
@@ -45,6 +48,8 @@ struct Search<'f> {
     twins: FxHashSet<Id>,
     /// The `i32` values that are cast to 64 bits.
     widened: FxHashSet<Operand<'f>>,
+    /// The `i32` counters of the loops whose bounds are not both constants.
+    counters: Vec<Id>,
 }
 
 impl<'f> Search<'f> {
@@ -58,7 +63,7 @@ impl<'f> Search<'f> {
                         self.constants.insert(*id);
                     }
                     if let Expr::Cast(from) = *expr
-                        && self.types[from.0] == Type::Prim(Prim::Int { signed: true, bytes: 4 })
+                        && self.types[from.0] == I32
                         && matches!(self.types[id.0], Type::Prim(Prim::Int { bytes: 8, .. }))
                     {
                         self.widened.insert(self.operand(from));
@@ -74,7 +79,12 @@ impl<'f> Search<'f> {
                 }
                 // Its end joins the branches that left it early.
                 Stmt::Scope(_, body) => self.branch(body),
-                Stmt::Loop(_, body) => self.block(body),
+                Stmt::Loop(counter, body) => {
+                    let counter =
+                        counter.filter(|it| it.trips.is_none() && self.types[it.id.0] == I32);
+                    self.counters.extend(counter.map(|it| it.id));
+                    self.block(body);
+                }
                 Stmt::Var(_) | Stmt::Exit(_) | Stmt::Require { .. } => {}
             }
         }
@@ -106,13 +116,16 @@ impl<'f> Search<'f> {
             let Some(&(_, expr)) = self.values.get(&id).filter(|(time, _)| *time > start) else {
                 continue;
             };
-            // Only the integer arithmetic at a branch's end is merged, and not what leads to a load or a float.
+            // Only the integer arithmetic at a branch's end is merged, and not what leads to a load, an index or a float.
             if matches!(expr, Expr::Load(..) | Expr::Intrinsic(..))
                 || matches!(self.types[id.0], Type::Prim(Prim::F32 | Prim::F64))
             {
                 continue;
             }
-            pending.extend(inputs(expr));
+            match expr {
+                Expr::Read(place) => pending.push(place.root),
+                _ => pending.extend(inputs(expr)),
+            }
             use Operator::{Add, Mul, Shl, Shr, Sub};
             if let Expr::Binary(op @ (Add | Sub | Mul | Shl | Shr), a, b) = *expr {
                 for operand in [a, b].map(|it| self.operand(it)) {

@@ -214,11 +214,7 @@ impl<'a> Writer<'a> {
         let Counter { id, start, end, .. } = counter;
         let declaration = self.declaration(id);
         let [n, mut start, end] = [id, start, end].map(value);
-        // NVIDIA's compiler may widen a counter without its sign, if it knows that it starts at `i32::MIN`.
-        if counter.trips.is_none()
-            && !is_unrolled
-            && self.prim(id) == (Prim::Int { signed: true, bytes: 4 })
-        {
+        if self.opaque.contains(&id) && !is_unrolled {
             start += " | OPAQUE_ZERO";
         }
         let is_brief = self.findings.brief.contains(&id) && is_steady(body);
