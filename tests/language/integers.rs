@@ -230,6 +230,16 @@ fn so_do_those_on_a_constant_table() {
     });
 }
 
+/// Index arithmetic that is known to be small is done in 32 bits, and widened afterwards.
+#[test]
+fn twin_operations_on_small_indices_keep_their_signs() {
+    agree!(square(&[i8::MIN, -9, 0, 1, 7]), |(a, b): (i8, i8)| {
+        let (x, y) = (i64::from(a), i64::from(b));
+        let offsets = if a < b { [x * 3, x - y, x + 1] } else { [x * y, x - 5, x + y] };
+        offsets.map(|it| (it, [10, 20, 30][it.rem_euclid(3) as usize]))
+    });
+}
+
 #[test]
 fn a_sum_wraps_before_it_is_widened() {
     agree!([696_198_562_i32, 696_198_589, -5, i32::MAX], |x: i32| {
