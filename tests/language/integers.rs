@@ -1,7 +1,7 @@
 //! Every operator and method of every integer type.
 
 use skel::prelude::*;
-use support::seeded;
+use support::{backends, seeded};
 
 use crate::compare::square;
 
@@ -247,6 +247,28 @@ fn a_sum_wraps_before_it_is_widened() {
         let wide = [x as u64, sum as u64, 3];
         (wide[x as usize % 3], wide[1], if sum as i8 == i8::MIN { sum as u64 } else { 0 })
     });
+}
+
+/// NVIDIA's compiler would hang on this kernel.
+#[test]
+fn long_chains_of_sums_and_shifts_compile() {
+    let items: Vec<u32> = (0..37 * 131).collect();
+    let matrix = Matrix::from_vec([37, 131], items.clone()).unwrap();
+    let hash = |item| (0..40).fold(item, |v, _| stir(v));
+    let sums: Vec<_> = items
+        .chunks(131)
+        .map(|row| row.iter().map(|&v| hash(v)).fold(0, u32::wrapping_add))
+        .collect();
+    for backend in backends() {
+        let hashes = matrix.map(f!(|item| (0..40).fold(item, |v, _| stir(v))));
+        let found = hashes.reduce(0, f!(|a, b| a + b)).along(1).run(&backend).unwrap();
+        assert_eq!(found.read().unwrap(), sums, "{backend}");
+    }
+}
+
+#[skel::func]
+fn stir(v: u32) -> u32 {
+    v.wrapping_mul(33).wrapping_add(v >> 9)
 }
 
 #[test]

@@ -18,6 +18,7 @@ mod loops;
 mod opaque;
 mod port;
 pub(crate) mod ranges;
+mod shift_chains;
 mod steps;
 mod tables;
 mod types;

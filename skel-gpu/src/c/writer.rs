@@ -11,7 +11,7 @@ use super::loops::{is_steady, most_unrolled_trips, unrolled_len_within};
 use super::ranges::Findings;
 use super::tables::{Constants, Named, is_large};
 use super::types::{Types, initialiser, selector};
-use super::{Hazards, expr, liveness, opaque};
+use super::{Hazards, expr, liveness, opaque, shift_chains};
 use crate::tuning::word_bytes;
 
 /// A captured array's items of up to so many bytes are loaded in the widest words that fit.
@@ -49,7 +49,7 @@ impl<'a> Writer<'a> {
             function,
             findings,
             uses: liveness::uses(function),
-            opaque: opaque::results(function, findings),
+            opaque: &opaque::results(function, findings) | &shift_chains::cuts(function),
             types,
             constants,
             aliases: HashMap::new(),
