@@ -111,6 +111,25 @@ pub enum Stmt {
     },
 }
 
+/// Visits the statements of `block` in the order of their text, those of nested blocks included.
+pub fn for_each_stmt(block: &[Stmt], visit: &mut impl FnMut(&Stmt)) {
+    for stmt in block {
+        visit(stmt);
+        match stmt {
+            Stmt::If(_, then, otherwise) => {
+                for_each_stmt(then, visit);
+                for_each_stmt(otherwise, visit);
+            }
+            Stmt::Loop(_, body) | Stmt::Scope(_, body) => for_each_stmt(body, visit),
+            Stmt::Let(..)
+            | Stmt::Var(_)
+            | Stmt::Assign(..)
+            | Stmt::Exit(_)
+            | Stmt::Require { .. } => {}
+        }
+    }
+}
+
 /// The counter of a loop over `start..end`.
 #[derive(Clone, Copy, Debug)]
 #[allow(missing_docs)]

@@ -4,7 +4,7 @@
 //! `v = v * 33 + (v >> 9)` doubles those paths, so 24 trips take it a second, and 40 would take hours.
 
 use rustc_hash::FxHashSet;
-use skel_core::ir::{Expr, Function, Id, Operator, Place, Stmt};
+use skel_core::ir::{Expr, Function, Id, Operator, Place, Stmt, for_each_stmt};
 use skel_core::ty::{Prim, Type};
 
 use super::liveness::inputs;
@@ -21,7 +21,7 @@ pub fn cuts(function: &Function) -> FxHashSet<Id> {
     let mut paths = Paths { function, counts, cuts: FxHashSet::default() };
     for _ in 0..ROUNDS {
         let before = paths.counts.clone();
-        paths.block(&function.body);
+        for_each_stmt(&function.body, &mut |stmt| paths.follow(stmt));
         for param in &function.params {
             paths.counts[param.0] = paths.counts[function.result.0];
         }
@@ -40,20 +40,13 @@ struct Paths<'f> {
 }
 
 impl Paths<'_> {
-    fn block(&mut self, block: &[Stmt]) {
-        for stmt in block {
-            match stmt {
-                Stmt::Let(id, expr) => self.counts[id.0] = self.count(*id, expr),
-                Stmt::Assign(place, value) => {
-                    self.counts[place.root.0] = self.counts[place.root.0].max(self.counts[value.0]);
-                }
-                Stmt::If(_, then, otherwise) => {
-                    self.block(then);
-                    self.block(otherwise);
-                }
-                Stmt::Loop(_, body) | Stmt::Scope(_, body) => self.block(body),
-                Stmt::Var(_) | Stmt::Exit(_) | Stmt::Require { .. } => {}
+    fn follow(&mut self, stmt: &Stmt) {
+        match stmt {
+            Stmt::Let(id, expr) => self.counts[id.0] = self.count(*id, expr),
+            Stmt::Assign(place, value) => {
+                self.counts[place.root.0] = self.counts[place.root.0].max(self.counts[value.0]);
             }
+            _ => {}
         }
     }
 

@@ -1,6 +1,6 @@
 //! What a piece of code does besides giving its value.
 
-use skel_core::ir::{Id, Stmt};
+use skel_core::ir::{Id, Stmt, for_each_stmt};
 
 use super::builder::with;
 
@@ -21,19 +21,12 @@ impl Effects {
             Id(builder.types.len())
         });
         stage();
-        Self::of_block(&with(|builder| builder.close()), first_own)
-    }
-
-    fn of_block(block: &[Stmt], first_own: Id) -> Self {
-        let each = block.iter().map(|stmt| match stmt {
-            Stmt::Assign(place, _) if place.root < first_own => Self::Writes,
-            Stmt::Require { .. } => Self::Faults,
-            Stmt::If(_, then, otherwise) => {
-                Self::of_block(then, first_own).max(Self::of_block(otherwise, first_own))
-            }
-            Stmt::Loop(_, body) | Stmt::Scope(_, body) => Self::of_block(body, first_own),
-            Stmt::Let(..) | Stmt::Var(_) | Stmt::Assign(..) | Stmt::Exit(_) => Self::None,
+        let mut most = Self::None;
+        for_each_stmt(&with(|builder| builder.close()), &mut |stmt| match stmt {
+            Stmt::Assign(place, _) if place.root < first_own => most = Self::Writes,
+            Stmt::Require { .. } => most = most.max(Self::Faults),
+            _ => {}
         });
-        each.max().unwrap_or(Self::None)
+        most
     }
 }

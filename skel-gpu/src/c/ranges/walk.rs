@@ -4,7 +4,9 @@
 //! what follows it, and any loop may end before any trip.
 
 use rustc_hash::FxHashMap;
-use skel_core::ir::{Counter, Expr, Function, Id, Label, Operator, Part, Place, Stmt};
+use skel_core::ir::{
+    Counter, Expr, Function, Id, Label, Operator, Part, Place, Stmt, for_each_stmt,
+};
 use skel_core::ty::{Prim, Type};
 
 use super::findings::{Findings, Notes};
@@ -113,21 +115,13 @@ impl Walk<'_> {
 
     /// A trip of a loop may find anything in the variables that its `block` assigns.
     fn forget_assigned(&mut self, block: &[Stmt], path: &mut Path) {
-        for stmt in block {
-            match stmt {
-                Stmt::Assign(Place { root, .. }, _) => {
-                    path.variables
-                        .entry(*root)
-                        .and_modify(|it| *it = self.or_unknown(Tree::Opaque, *root));
-                }
-                Stmt::If(_, then, otherwise) => {
-                    self.forget_assigned(then, path);
-                    self.forget_assigned(otherwise, path);
-                }
-                Stmt::Loop(_, body) | Stmt::Scope(_, body) => self.forget_assigned(body, path),
-                Stmt::Let(..) | Stmt::Var(_) | Stmt::Exit(_) | Stmt::Require { .. } => {}
+        for_each_stmt(block, &mut |stmt| {
+            if let Stmt::Assign(Place { root, .. }, _) = stmt {
+                path.variables
+                    .entry(*root)
+                    .and_modify(|it| *it = self.or_unknown(Tree::Opaque, *root));
             }
-        }
+        });
     }
 
     /// The value of `expr`, which defines `id`, if anything is known of it.
