@@ -88,21 +88,6 @@ impl Chain {
         chain
     }
 
-    /// A chain that reads `buffer` as a vector.
-    pub(crate) fn reading(buffer: &Buffer, len: usize, item: &'static Type) -> Self {
-        let mut chain = Self::over([1, 1, 1, len]);
-        chain.load(Operand::dense(buffer, [1, 1, 1, len], item, false));
-        chain
-    }
-
-    /// A chain that writes `buffer` as a vector.
-    pub(crate) fn writing(buffer: &Buffer, len: usize, item: &'static Type) -> Self {
-        let mut chain = Self::over([1, 1, 1, len]);
-        let argument = chain.argument(item);
-        chain.store(Operand::dense(buffer, [1, 1, 1, len], item, true), argument);
-        chain
-    }
-
     fn push(&mut self, step: Step, ty: &'static Type) -> StepId {
         self.steps.push((step, ty));
         StepId(self.steps.len() - 1)
@@ -269,16 +254,5 @@ impl Chain {
     /// The size of the largest item that it loads or stores.
     pub(crate) fn widest_item(&self) -> usize {
         self.streams().map(|(_, array)| array.item.size()).max().unwrap_or(0)
-    }
-}
-
-impl Operand {
-    pub(crate) fn dense(
-        buffer: &Buffer,
-        shape: Dims,
-        item: &'static Type,
-        is_target: bool,
-    ) -> Self {
-        Self { buffer: buffer.clone(), layout: Layout::row_major(shape), item, is_target }
     }
 }

@@ -108,14 +108,13 @@ impl Columns {
         if self.parts == 1 {
             return plan.scratch(0, value);
         }
-        let len = lines.items();
-        let (totals, upto) = (plan.scratch(len, value)?, plan.scratch(len, value)?);
+        let totals = plan.workspace(lines.items(), value)?;
+        let upto = plan.workspace(lines.items(), value)?;
         let reducer = reducer.partial();
-        self.reduce(plan, source, &reducer, &Chain::writing(&totals, len, value))?;
-        let from = Chain::reading(&totals, len, value);
-        let to = Chain::writing(&upto, len, value);
-        plan.scan(&from, lines, ScanOrder { exclusive: false, ..order }, &reducer, &to)?;
-        Ok(upto)
+        let order = ScanOrder { exclusive: false, ..order };
+        self.reduce(plan, source, &reducer, &totals.sink)?;
+        plan.scan(&totals.source, lines, order, &reducer, &upto.sink)?;
+        Ok(upto.buffer().clone())
     }
 
     fn kernel<'a>(

@@ -8,12 +8,11 @@ use skel_lang::library::operators::Add;
 use skel_lang::{Integer, Value, stage};
 
 use super::Reducer;
-use crate::{Buffer, Chain, Plan};
+use crate::{Buffer, Chain, Plan, Workspace};
 
 /// A table of counts on the device.
 pub(super) struct Counts {
-    pub buffer: Buffer,
-    len: usize,
+    table: Workspace,
     /// Whether they need 64 bits.
     is_wide: bool,
 }
@@ -22,38 +21,33 @@ impl Counts {
     /// Room for `len` counts, which add up to at most `total`.
     pub fn new(plan: &Plan, len: usize, total: usize) -> Result<Self> {
         let is_wide = u32::try_from(total).is_err();
-        Ok(Self { buffer: plan.scratch(len, Self::ty(is_wide))?, len, is_wide })
+        let mut table = plan.workspace(len, if is_wide { &u64::TYPE } else { &u32::TYPE })?;
+        // It is scanned in place.
+        table.source.arrays[0].is_target = true;
+        Ok(Self { table, is_wide })
     }
 
-    fn ty(is_wide: bool) -> &'static Type {
-        if is_wide { &u64::TYPE } else { &u32::TYPE }
+    pub fn buffer(&self) -> &Buffer {
+        self.table.buffer()
     }
 
     /// The type of one.
     pub fn item(&self) -> &'static Type {
-        Self::ty(self.is_wide)
+        self.table.source.result()
     }
 
     /// Makes every count 0.
     pub fn clear(&self, plan: &Plan) -> Result<()> {
         let zero = if self.is_wide { Chain::constant(&0_u64) } else { Chain::constant(&0_u32) };
-        plan.fill(zero, &Chain::writing(&self.buffer, self.len, self.item()))
+        plan.fill(zero, &self.table.sink)
     }
 
     /// Replaces each count by the sum of those before it.
     pub fn scan(&self, plan: &Plan) -> Result<()> {
         let reducer = if self.is_wide { sum::<u64>() } else { sum::<u32>() };
-        let mut source = Chain::reading(&self.buffer, self.len, self.item());
-        source.arrays[0].is_target = true;
-        let lines = Lines::whole(self.len);
+        let Workspace { source, sink } = &self.table;
         let order = ScanOrder { exclusive: true, backward: false };
-        plan.scan(
-            &source,
-            lines,
-            order,
-            &reducer,
-            &Chain::writing(&self.buffer, self.len, self.item()),
-        )
+        plan.scan(source, Lines::whole(source.items()), order, &reducer, sink)
     }
 }
 

@@ -6,7 +6,7 @@ use skel_core::transform::Transform;
 use super::stockham::is_smooth;
 use crate::chain::Step;
 use crate::command::Command;
-use crate::{Buffer, Chain, Gpu, Plan};
+use crate::{Buffer, Chain, Gpu, Plan, Workspace};
 
 impl Gpu {
     /// Whether [`Plan::fft`] takes `transform`. It always does if the length is a power of two.
@@ -33,13 +33,13 @@ impl Plan<'_> {
         let from = whole_buffer(source).map_or_else(|| self.scratch(source.items(), item), Ok)?;
         let to = whole_buffer(sink).map_or_else(|| self.scratch(sink.items(), value), Ok)?;
         if whole_buffer(source).is_none() {
-            self.map(source, &Chain::writing(&from, source.items(), item))?;
+            self.map(source, &Workspace::vector(&from, source.items(), item).sink)?;
         }
         let bytes = source.bytes() + sink.bytes();
         self.push(Command::fft(*transform, from, to.clone(), bytes));
         match whole_buffer(sink) {
             Some(_) => Ok(()),
-            None => self.map(&Chain::reading(&to, sink.items(), value), sink),
+            None => self.map(&Workspace::vector(&to, sink.items(), value).source, sink),
         }
     }
 }

@@ -91,7 +91,7 @@ impl Plan<'_> {
             .alias("Count", starts.item())
             .uniform("len", source.items())
             .uniform("parts", parts)
-            .buffer("starts", "Count", &starts.buffer);
+            .buffer("starts", "Count", starts.buffer());
         self.launch(kernel.clone().define("COUNTS", true))?;
         starts.scan(self)?;
         self.launch(

@@ -27,6 +27,7 @@ mod transpose;
 mod tree;
 mod unit;
 mod update_at;
+mod workspace;
 
 pub use fused_rows::{FusedRows, RowStage};
 pub use fused_windows::WindowStage;
@@ -34,10 +35,10 @@ pub use overlap::{Extended, Windows};
 pub use patches::Stepping;
 pub use product::{LEAST_SIDE, Product};
 pub use repeat::Repeated;
-pub use sort::Workspace;
 pub use sweep::Recurrence;
 pub(crate) use tile_states::TileStates;
 pub use update_at::Feed;
+pub use workspace::Workspace;
 
 use std::cell::{Cell, RefCell};
 

@@ -130,16 +130,14 @@ impl Plan<'_> {
         let extent = overlap.reach(overlap.each(|axis| axis.output));
         let len = layout::count(&extent)?;
         let threads = self.tuning.threads;
-        let padded = self.scratch(len, item)?;
-        let mut writing = Chain::writing(&padded, len, item);
-        let reading = Chain::reading(&padded, len, item);
-        writing.shape = Some(extent);
+        let mut padded = self.workspace(len, item)?;
+        padded.sink.shape = Some(extent);
         let kernel = Kernel::new(template!("pad"), len.div_ceil(threads), threads);
         self.launch(
             with_edges(kernel, input)
                 .uniform("len", len)
                 .function("load", source)
-                .function("store", &writing),
+                .function("store", &padded.sink),
         )?;
         let kernel = Kernel::new(direct, sink.items().div_ceil(threads), threads)
             .alias("Item", item)
@@ -149,7 +147,7 @@ impl Plan<'_> {
             .uniform("pitches", Layout::row_major(extent).strides.map(isize::cast_unsigned))
             .function("store", sink);
         self.launch(
-            windows.plug(with_windows(kernel, overlap), overlap).function("padded", &reading),
+            windows.plug(with_windows(kernel, overlap), overlap).function("padded", &padded.source),
         )
     }
 

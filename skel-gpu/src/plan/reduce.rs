@@ -90,10 +90,9 @@ impl Plan<'_> {
             return pass(reducer, sink);
         }
         let lines = Lines { len: parts, ..lines };
-        let value = reducer.combine.result();
-        let partials = self.scratch(lines.items(), value)?;
-        pass(&reducer.partial(), &Chain::writing(&partials, lines.items(), value))?;
-        self.reduce(&Chain::reading(&partials, lines.items(), value), lines, reducer, sink)
+        let partials = self.workspace(lines.items(), reducer.combine.result())?;
+        pass(&reducer.partial(), &partials.sink)?;
+        self.reduce(&partials.source, lines, reducer, sink)
     }
 }
 

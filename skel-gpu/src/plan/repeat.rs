@@ -2,7 +2,6 @@
 
 use skel_core::layout::{Dims, RANK};
 use skel_core::overlap::{Boundary, Overlap};
-use skel_core::ty::Type;
 use skel_core::{Result, error};
 
 use super::dividing;
@@ -12,7 +11,7 @@ use crate::kernel::Kernel;
 use crate::template::template;
 use crate::tuner::{Shape, Variants, Work};
 use crate::tuning::packet_len;
-use crate::{Buffer, Chain, Operand, Plan};
+use crate::{Chain, Plan, Workspace};
 
 /// One step. Its windows keep the shape.
 pub struct Repeated {
@@ -41,7 +40,8 @@ impl Plan<'_> {
                 "no block of {} has room for these windows", device.name
             ));
         };
-        let room = || self.scratch(source.items(), item).map(|it| Between::new(&it, shape, item));
+        let room =
+            || self.scratch(source.items(), item).map(|it| Workspace::dense(&it, shape, item));
         let mut rooms = Vec::new();
         let is_tuned = self.job.options.tuner.is_some();
         if is_tuned {
@@ -54,7 +54,7 @@ impl Plan<'_> {
             model: model.shape,
             // A trial must not take a step that the run would not, nor show `sink` an earlier one.
             kernel: |shape: Shape| {
-                let sink = rooms.first().map_or(sink, |it| &it.writing);
+                let sink = rooms.first().map_or(sink, |it| &it.sink);
                 Some(step.kernel(&patches(shape).filter(|_| shape.factor <= steps)?, source, sink))
             },
         })?;
@@ -66,29 +66,13 @@ impl Plan<'_> {
         for n in 0..launches {
             let factor = best.factor.min(steps - n * best.factor);
             let patches = patches(Shape { factor, ..best }).expect("fewer steps take less room");
-            let source = if n == 0 { source } else { &rooms[(n - 1) % 2].reading };
-            let sink = if n + 1 == launches { sink } else { &rooms[n % 2].writing };
+            let source = if n == 0 { source } else { &rooms[(n - 1) % 2].source };
+            let sink = if n + 1 == launches { sink } else { &rooms[n % 2].sink };
             // Only the last launch writes the target, so the others need not wait for it to be planned.
             self.job.submit(self)?;
             self.launch(step.kernel(&patches, source, sink))?;
         }
         Ok(())
-    }
-}
-
-/// An array between two launches.
-struct Between {
-    reading: Chain,
-    writing: Chain,
-}
-
-impl Between {
-    fn new(buffer: &Buffer, shape: Dims, item: &'static Type) -> Self {
-        let (mut reading, mut writing) = (Chain::over(shape), Chain::over(shape));
-        reading.load(Operand::dense(buffer, shape, item, false));
-        let argument = writing.argument(item);
-        writing.store(Operand::dense(buffer, shape, item, true), argument);
-        Self { reading, writing }
     }
 }
 

@@ -5,18 +5,11 @@ use skel_core::fault::Cause;
 use skel_core::layout::Lines;
 use skel_lang::Value;
 
+use super::Workspace;
 use crate::kernel::Kernel;
 use crate::template::template;
 use crate::tuning::floor_power_of_two;
 use crate::{Chain, Plan};
-
-/// An array that a skeleton both reads and writes.
-pub struct Workspace {
-    /// Reads it.
-    pub source: Chain,
-    /// Writes it.
-    pub sink: Chain,
-}
 
 /// What one block sorts: a part of a long row, or a short row for each team of its threads.
 struct Tile {

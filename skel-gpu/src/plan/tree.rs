@@ -34,8 +34,8 @@ impl Plan<'_> {
         if tiles == 1 {
             return fold(reducer, sink);
         }
-        let totals = self.scratch(tiles, value)?;
-        fold(&reducer.partial(), &Chain::writing(&totals, tiles, value))?;
-        self.reduce_tree(&Chain::reading(&totals, tiles, value), reducer, sink)
+        let totals = self.workspace(tiles, value)?;
+        fold(&reducer.partial(), &totals.sink)?;
+        self.reduce_tree(&totals.source, reducer, sink)
     }
 }

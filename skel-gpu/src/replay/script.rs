@@ -14,7 +14,7 @@ use crate::kernel::Kernel;
 use crate::memory::Allocation;
 use crate::template::template;
 use crate::verdict::{FaultLog, Slots};
-use crate::{Buffer, Chain, Gpu, Job, Plan, Verdict};
+use crate::{Buffer, Gpu, Job, Plan, Verdict, Workspace};
 
 /// A batch of about so many launches makes the gap between two graphs small.
 const BATCH_LAUNCHES: usize = 64;
@@ -165,7 +165,7 @@ impl Script {
 /// The launch that counts a step in `progress`, and ends the loop if `stop` says so.
 fn until(job: &Job, stop: &Buffer, progress: &Buffer) -> Result<Command<Allocation>> {
     let plan = Plan::new(job, &job.gpu.tuning);
-    let stop = Chain::reading(stop, 1, &bool::TYPE);
+    let stop = Workspace::vector(stop, 1, &bool::TYPE).source;
     let kernel = Kernel::new(template!("until"), 1, 1).buffer("progress", "u64", progress);
     let mut kernel = kernel.function("load", &stop);
     kernel.can_fault = true;

@@ -74,6 +74,6 @@ impl Histogram {
             .uniform("shift", pass.shift.unwrap_or(0))
             .uniform("len", pass.from.items())
             .uniform("parts", self.parts)
-            .buffer("table", "Count", &self.table.buffer)
+            .buffer("table", "Count", self.table.buffer())
     }
 }

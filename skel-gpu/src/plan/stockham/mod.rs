@@ -49,14 +49,15 @@ impl Plan<'_> {
         let value = sink.parameter();
         let passes = self.passes(source, transform, sink);
         let (last, earlier) = passes.split_last().expect("there is a pass");
-        let side = |first: usize| self.scratch(if first < earlier.len() { len } else { 0 }, value);
+        let side =
+            |first: usize| self.workspace(if first < earlier.len() { len } else { 0 }, value);
         let sides = [side(0)?, side(1)?];
-        let mut from = source.clone();
+        let mut from = source;
         for (pass, side) in earlier.iter().zip(sides.iter().cycle()) {
-            self.launch_pass(&from, transform, pass, &Chain::writing(side, len, value))?;
-            from = Chain::reading(side, len, value);
+            self.launch_pass(from, transform, pass, &side.sink)?;
+            from = &side.source;
         }
-        self.launch_pass(&from, transform, last, sink)
+        self.launch_pass(from, transform, last, sink)
     }
 
     /// The fewest passes that a block's registers allow, each with the least tile that serves it.
