@@ -124,9 +124,18 @@ impl<'a> Kernel<'a> {
         self
     }
 
+    /// Has `plug` add an optional `part`, if there is one.
+    #[inline(always)]
+    pub fn with<T>(self, part: Option<T>, plug: impl FnOnce(Self, T) -> Self) -> Self {
+        match part {
+            Some(part) => plug(self, part),
+            None => self,
+        }
+    }
+
     /// Holds its registers down so that so many `blocks` share a unit, where the compiler can be told.
     pub fn resident(self, blocks: impl Into<Option<usize>>) -> Self {
-        blocks.into().into_iter().fold(self, |kernel, blocks| kernel.define("LEAST_BLOCKS", blocks))
+        self.with(blocks.into(), |kernel, blocks| kernel.define("LEAST_BLOCKS", blocks))
     }
 
     /// The number of a fault that the template itself can record.

@@ -78,13 +78,12 @@ impl Plan<'_> {
         for RowStage { fold, finish } in stages {
             kernel = kernel.stage(|stage| {
                 let stage = stage.define("FOLDS", fold.is_some()).function("finish", finish);
-                fold.iter().fold(stage, |stage, (operand, reducer)| {
+                stage.with(fold.as_ref(), |stage, (operand, reducer)| {
                     stage.reducer(reducer).stream("operand", operand, packet)
                 })
             });
         }
-        let kernel =
-            store.iter().fold(kernel, |kernel, store| kernel.stream("store", store, packet));
-        self.launch(keep.iter().fold(kernel, |kernel, keep| kernel.function("keep", keep)))
+        let kernel = kernel.with(store.as_ref(), |it, store| it.stream("store", store, packet));
+        self.launch(kernel.with(keep.as_ref(), |it, keep| it.function("keep", keep)))
     }
 }

@@ -78,11 +78,10 @@ impl Reducer {
 impl<'a> Kernel<'a> {
     /// What `reducer.h` needs.
     fn reducer(self, reducer: &'a Reducer) -> Self {
-        let kernel = self
-            .alias("Value", reducer.combine.result())
+        self.alias("Value", reducer.combine.result())
             .define("STARTS", reducer.start.is_some())
-            .function("combine", &reducer.combine);
-        reducer.start.iter().fold(kernel, |kernel, start| kernel.function("initial", start))
+            .function("combine", &reducer.combine)
+            .with(reducer.start.as_ref(), |kernel, start| kernel.function("initial", start))
     }
 }
 

@@ -91,9 +91,8 @@ fn stencil_columns(size: usize) -> usize {
 impl Plan<'_> {
     /// Hands `sink` a result for every window. If no tile fits in shared memory, they are read from global memory.
     pub fn overlap(&self, input: &Extended, windows: &Windows, sink: &Chain) -> Result<()> {
-        let source = &input.source;
-        let overlap = &input.overlap;
-        let item = input.source.result();
+        let Extended { source, overlap, .. } = input;
+        let item = source.result();
         let (name, tiled, direct): (_, &Template, &Template) = match windows {
             Windows::Stencil(_) => {
                 ("stencil", template!("stencil_tiled"), template!("stencil_direct"))
@@ -152,9 +151,8 @@ impl Plan<'_> {
     }
 
     fn needs<'a>(&'a self, input: &'a Extended, windows: &Windows, sink: &Chain) -> Needs<'a> {
-        let source = &input.source;
-        let overlap = &input.overlap;
-        let size = input.source.result().size();
+        let Extended { source, overlap, .. } = input;
+        let size = source.result().size();
         let (columns, widens, weight_bytes) = match windows {
             // A function may fault, so a cell must lie wholly inside the result or wholly outside.
             Windows::Stencil(_) => {

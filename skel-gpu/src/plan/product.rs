@@ -179,11 +179,8 @@ impl Plan<'_> {
                 .uniform("parts", parts)
                 .uniform("part_len", part_len)
                 .function("pair", &pair)
-                .stream("store", sink, dividing(packet, product.shape[columns]));
-            let kernel = product
-                .multiply_add
-                .iter()
-                .fold(kernel, |it, step| it.function("multiply_add", step));
+                .stream("store", sink, dividing(packet, product.shape[columns]))
+                .with(product.multiply_add.as_ref(), |it, step| it.function("multiply_add", step));
             self.launch(product.sides.iter().enumerate().fold(kernel, |kernel, (n, side)| {
                 kernel.stage(|stage| {
                     stage

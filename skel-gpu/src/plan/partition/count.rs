@@ -58,7 +58,7 @@ impl Histogram {
             .uniform("part_len", self.part_len)
             .function("bucket", bucket)
             .stream("load", pass.from, packet);
-        plan.launch(cleared.into_iter().fold(kernel, |kernel, (states, words)| {
+        plan.launch(kernel.with(cleared, |kernel, (states, words)| {
             kernel.buffer("states", "u32", states).uniform("state_words", words)
         }))?;
         self.table.scan(plan)
