@@ -76,9 +76,9 @@ impl Gpu {
     }
 
     fn described(device: Arc<dyn Device>, info: DeviceInfo) -> Result<Self> {
-        let pool = Pool::new(&*device);
+        let pool = Pool::new(device.clone());
         Ok(Self {
-            faults: FaultLog::new(&device, &pool, SLOTS)?,
+            faults: FaultLog::new(&pool, SLOTS)?,
             tile_states: Mutex::default(),
             tuning: Tuning::new(&info, info.max_block_threads),
             winners: Winners::load(&info),
@@ -102,13 +102,13 @@ impl Gpu {
 
     /// Uninitialised room for `len` items of `size` bytes.
     pub fn allocate(&self, len: usize, size: usize, tally: &Tally) -> Result<Buffer> {
-        self.pool.take(&*self.device, len, size, tally)
+        self.pool.take(len, size, tally)
     }
 
     /// Makes a `call` to the driver, which takes memory of its own for code, stacks and plans, and
     /// may put off an allocation until a launch. The pool gives way to that.
     pub(crate) fn making_room<R>(&self, call: impl FnMut() -> Result<R>) -> Result<R> {
-        self.pool.making_room(&*self.device, call)
+        self.pool.making_room(call)
     }
 
     /// A copy on the device of `bytes`, which hold items of this `size`.

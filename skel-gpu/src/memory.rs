@@ -9,9 +9,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 use skel_core::counters::Tally;
 use skel_core::{ErrorKind, Result, error, lock};
-use skel_device::{Device, Memory};
-
-use crate::foreign::Owner;
+use skel_device::{Device, DeviceInfo, Memory};
 
 /// A share in one allocation, which goes back to its pool when the last share is dropped.
 #[derive(Clone)]
@@ -28,6 +26,9 @@ impl Allocation {
     /// Stands in a recording for the tile states, of which each replay has its own.
     pub(crate) const TILE_STATES: Self = Self { bytes: 0, number: usize::MAX };
 }
+
+/// Keeps adopted memory alive.
+type Owner = Box<dyn Send + Sync>;
 
 struct Lease {
     memory: Option<Box<dyn Memory>>,
@@ -51,6 +52,7 @@ pub(crate) struct Pool {
     /// The most bytes that it keeps idle, so that other programs are not starved.
     limit: usize,
     allocations: AtomicUsize,
+    pub device: Arc<dyn Device>,
 }
 
 #[derive(Default)]
@@ -129,33 +131,30 @@ impl Buffer {
 }
 
 impl Pool {
-    pub fn new(device: &dyn Device) -> Arc<Self> {
+    pub fn new(device: Arc<dyn Device>) -> Arc<Self> {
         let limit = usize::try_from(device.info().memory / 4).unwrap_or(usize::MAX);
-        Arc::new(Self { idle: Mutex::default(), limit, allocations: 0.into() })
+        Arc::new(Self { idle: Mutex::default(), limit, allocations: 0.into(), device })
     }
 
     /// Room for `len` items of `size` bytes, and for one at least: a faulting kernel reads item 0.
-    pub fn take(
-        self: &Arc<Self>,
-        device: &dyn Device,
-        len: usize,
-        size: usize,
-        tally: &Tally,
-    ) -> Result<Buffer> {
+    pub fn take(self: &Arc<Self>, len: usize, size: usize, tally: &Tally) -> Result<Buffer> {
+        let DeviceInfo { name, memory: all, .. } = self.device.info();
         let wanted = len.max(1) as u128 * size as u128;
         let exhausted = |cause: &dyn std::fmt::Display| {
-            let name = &device.info().name;
             error!(OutOfMemory, "out of memory on {name}: cannot allocate {wanted} bytes ({cause})")
         };
         let bytes = match usize::try_from(wanted) {
-            Ok(bytes) if wanted <= device.info().memory.into() => size_class(bytes),
-            _ => return Err(exhausted(&format_args!("it has {} in all", device.info().memory))),
+            Ok(bytes) if wanted <= u128::from(*all) => size_class(bytes),
+            _ => return Err(exhausted(&format_args!("it has {all} in all"))),
         };
         let reused = lock(&self.idle).take_oldest(bytes);
         if let Some((allocation, memory)) = reused {
             return Ok(self.lease(memory, allocation, None));
         }
-        let memory = self.allocate(device, bytes, tally).map_err(|error| match error.kind() {
+        tally.allocations.add(1);
+        tally.bytes_allocated.add(bytes);
+        let allocated = self.making_room(|| self.device.allocate(bytes));
+        let memory = allocated.map_err(|error| match error.kind() {
             ErrorKind::OutOfMemory => exhausted(&error),
             _ => error,
         })?;
@@ -175,11 +174,8 @@ impl Pool {
         bytes: usize,
         owner: Option<Owner>,
     ) -> Buffer {
-        self.lease(
-            memory,
-            Allocation { bytes, number: self.allocations.fetch_add(1, Relaxed) },
-            owner,
-        )
+        let number = self.allocations.fetch_add(1, Relaxed);
+        self.lease(memory, Allocation { bytes, number }, owner)
     }
 
     fn lease(
@@ -195,28 +191,13 @@ impl Pool {
         Buffer(Arc::new(Lease { memory, allocation, writes: 0.into(), uses, pool, owner }))
     }
 
-    fn allocate(
-        &self,
-        device: &dyn Device,
-        bytes: usize,
-        tally: &Tally,
-    ) -> Result<Box<dyn Memory>> {
-        tally.allocations.add(1);
-        tally.bytes_allocated.add(bytes);
-        self.making_room(device, || device.allocate(bytes))
-    }
-
     /// Makes a `call` to the driver, and if memory runs out, again with the pool emptied.
-    pub fn making_room<R>(
-        &self,
-        device: &dyn Device,
-        mut call: impl FnMut() -> Result<R>,
-    ) -> Result<R> {
+    pub fn making_room<R>(&self, mut call: impl FnMut() -> Result<R>) -> Result<R> {
         match call() {
             Err(error) if error.kind() == ErrorKind::OutOfMemory => {
                 let idle = std::mem::take(&mut *lock(&self.idle));
                 drop(idle);
-                device.finish()?;
+                self.device.finish()?;
                 call()
             }
             outcome => outcome,
@@ -248,6 +229,8 @@ impl Idle {
 impl Drop for Lease {
     fn drop(&mut self) {
         if self.owner.is_some() {
+            // The owner must outlive the queued work. A device that fails here runs nothing more.
+            let _ = self.pool.device.finish();
             return;
         }
         let mut idle = lock(&self.pool.idle);

@@ -99,10 +99,11 @@ impl Verdict {
 }
 
 impl FaultLog {
-    pub fn new(device: &Arc<dyn Device>, pool: &Arc<Pool>, slots: usize) -> Result<Arc<Self>> {
-        let table = pool.take(&**device, 1 + slots, SLOT_BYTES, &Tally::default())?;
+    pub fn new(pool: &Arc<Pool>, slots: usize) -> Result<Arc<Self>> {
+        let device = pool.device.clone();
+        let table = pool.take(1 + slots, SLOT_BYTES, &Tally::default())?;
         device.zero(table.memory(), (1 + slots) * SLOT_BYTES)?;
-        Ok(Arc::new(Self { device: device.clone(), table, open: Mutex::default() }))
+        Ok(Arc::new(Self { device, table, open: Mutex::default() }))
     }
 
     pub fn table(&self) -> &dyn Memory {

@@ -88,7 +88,7 @@ impl Script {
         }
         let states =
             (state_bytes > 0).then(|| gpu.allocate(state_bytes, 1, job.tally)).transpose()?;
-        let faults = FaultLog::new(&gpu.device, &gpu.pool, Slots::IN_TURN)?;
+        let faults = FaultLog::new(&gpu.pool, Slots::IN_TURN)?;
         let states = states.map(|states| (states, state_bytes));
         Ok(Self { gpu, steps, faults, can_fault: could_fault > 0, states, progress, graph: None })
     }
