@@ -6,7 +6,7 @@ use skel_core::layout::{Dims, RANK};
 use skel_core::overlap::Overlap;
 use skel_device::DeviceInfo;
 
-use super::unit::UNIT;
+use super::unit;
 use crate::Gpu;
 use crate::tuner::Shape;
 use crate::tuning::{FUSED_STEPS, Tuning, floor_power_of_two};
@@ -42,8 +42,11 @@ impl Stepping {
     pub fn pays(&self, steps: usize, gpu: &Gpu) -> bool {
         let device = gpu.info();
         let cells = self.cells();
-        let alone =
-            time(device, cells * (self.operations + UNIT.load_operations), cells * self.bytes(1.0));
+        let alone = time(
+            device,
+            cells * (self.operations + unit::LOAD_OPERATIONS),
+            cells * self.bytes(1.0),
+        );
         self.best(steps, device, &gpu.tuning).is_some_and(|it| it.step_time(self, device) < alone)
     }
 
@@ -69,7 +72,7 @@ impl Stepping {
     /// The bytes that a launch moves for each cell, if it reads each so many `times`.
     fn bytes(&self, times: f64) -> f64 {
         let [item, other] = self.sizes.map(|size| size as f64);
-        item + (item + other) * (1.0 + UNIT.halo_misses * (times - 1.0))
+        item + (item + other) * (1.0 + unit::HALO_MISSES * (times - 1.0))
     }
 }
 
@@ -140,7 +143,7 @@ impl Patches {
         let steps = self.shape.factor as f64;
         let cells = stepping.cells();
         let computed = blocks.next_multiple_of(device.units) as f64 * each as f64;
-        let operations = computed * steps * (stepping.operations + UNIT.exchange_operations);
+        let operations = computed * steps * (stepping.operations + unit::EXCHANGE_OPERATIONS);
         time(device, operations, cells * stepping.bytes(blocks as f64 * each as f64 / cells))
             / steps
     }
@@ -148,7 +151,7 @@ impl Patches {
 
 /// The cycles of a launch that does so many `operations` and moves so many `bytes`.
 fn time(device: &DeviceInfo, operations: f64, bytes: f64) -> f64 {
-    let [computing, moving] = [operations / UNIT.operations, bytes / UNIT.global_bytes]
+    let [computing, moving] = [operations / unit::OPERATIONS, bytes / unit::GLOBAL_BYTES]
         .map(|it| it / device.units as f64);
-    UNIT.launch + computing.max(moving) + UNIT.unhidden * computing.min(moving)
+    unit::LAUNCH + computing.max(moving) + unit::UNHIDDEN * computing.min(moving)
 }

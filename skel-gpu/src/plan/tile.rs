@@ -4,7 +4,7 @@ use skel_core::layout::Dims;
 use skel_core::overlap::Overlap;
 use skel_device::DeviceInfo;
 
-use super::unit::UNIT;
+use super::unit;
 use crate::tuner::Shape;
 use crate::tuning::{MAX_FACTOR, Tuning, floor_power_of_two};
 
@@ -114,7 +114,7 @@ impl Needs<'_> {
         let mut extent = self.overlap.reach(results);
         extent[3] = (skew + extent[3].min(usize::MAX / 2)).next_multiple_of(packet);
         let bytes = extent.iter().fold(self.size, |bytes, &len| bytes.saturating_mul(len));
-        let threads = (a * b * stack * lanes).next_multiple_of(UNIT.warp).min(shape.threads);
+        let threads = (a * b * stack * lanes).next_multiple_of(unit::WARP).min(shape.threads);
         Tile {
             shape,
             results,
@@ -132,25 +132,26 @@ impl Needs<'_> {
     fn cost(&self, tile: &Tile) -> f64 {
         let span = self.overlap.each(|axis| axis.span);
         let words = self.size.div_ceil(4);
-        let registers = UNIT.base_registers
-            + words * (tile.rows * tile.columns + 2 * span[3].min(UNIT.held_taps));
+        let registers = unit::BASE_REGISTERS
+            + words * (tile.rows * tile.columns + 2 * span[3].min(unit::HELD_TAPS));
         let limits = [
             self.device.unit_threads / tile.threads,
-            self.device.unit_shared / (tile.bytes + UNIT.block_shared),
+            self.device.unit_shared / (tile.bytes + unit::BLOCK_SHARED),
             self.device.unit_registers.map_or(usize::MAX, |all| all / (registers * tile.threads)),
         ];
         let warps =
-            (limits.into_iter().min().unwrap_or(1).max(1) * tile.threads / UNIT.warp) as f64;
+            (limits.into_iter().min().unwrap_or(1).max(1) * tile.threads / unit::WARP) as f64;
 
         let product = |dims: Dims| dims.iter().map(|&len| len as f64).product::<f64>();
         let cell = self.overlap.reach([1, 1, tile.rows, tile.columns]);
         let shared_reads = product(cell) / (tile.rows * tile.columns) as f64;
         let halo = product(tile.extent) / product(tile.results);
         let arithmetic =
-            (product(span) + shared_reads + UNIT.load_operations * halo) / UNIT.operations;
-        let shared = words as f64 * (shared_reads + halo) / UNIT.shared_words;
-        let global = self.size as f64 * (2.0 + UNIT.halo_misses * (halo - 1.0)) / UNIT.global_bytes;
+            (product(span) + shared_reads + unit::LOAD_OPERATIONS * halo) / unit::OPERATIONS;
+        let shared = words as f64 * (shared_reads + halo) / unit::SHARED_WORDS;
+        let global =
+            self.size as f64 * (2.0 + unit::HALO_MISSES * (halo - 1.0)) / unit::GLOBAL_BYTES;
         let serial = arithmetic + shared + global;
-        arithmetic.max(shared).max(global) + serial * UNIT.stall / warps.min(UNIT.enough_warps)
+        arithmetic.max(shared).max(global) + serial * unit::STALL / warps.min(unit::ENOUGH_WARPS)
     }
 }
