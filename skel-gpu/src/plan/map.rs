@@ -44,7 +44,7 @@ impl Plan<'_> {
             size: source.widest_item().max(sink.widest_item()),
             results: len,
             model: Shape { threads, factor: self.tuning.map_packets },
-            kernel: |shape| Some(kernel(shape)),
+            kernel: &|shape| Some(kernel(shape)),
         })
     }
 }

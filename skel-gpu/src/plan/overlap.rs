@@ -121,7 +121,7 @@ impl Plan<'_> {
                 size: item.size(),
                 results: sink.items(),
                 model: tile.shape,
-                kernel: |shape| needs.largest(shape).map(kernel),
+                kernel: &|shape| needs.largest(shape).map(kernel),
             });
         }
 

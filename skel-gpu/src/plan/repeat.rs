@@ -53,7 +53,7 @@ impl Plan<'_> {
             results: source.items(),
             model: model.shape,
             // A trial must not take a step that the run would not, nor show `sink` an earlier one.
-            kernel: |shape: Shape| {
+            kernel: &|shape: Shape| {
                 let sink = rooms.first().map_or(sink, |it| &it.sink);
                 Some(step.kernel(&patches(shape).filter(|_| shape.factor <= steps)?, source, sink))
             },

@@ -67,7 +67,7 @@ impl Tuner {
 }
 
 /// The forms that a launch can take, which all give the same bits.
-pub(crate) struct Variants<F> {
+pub(crate) struct Variants<'a> {
     pub work: Work,
     /// The size of its items.
     pub size: usize,
@@ -76,33 +76,24 @@ pub(crate) struct Variants<F> {
     /// A shape that fits.
     pub model: Shape,
     /// Gives the kernel of a shape, if that fits.
-    pub kernel: F,
+    pub kernel: &'a dyn Fn(Shape) -> Option<Kernel<'a>>,
 }
 
 impl Plan<'_> {
     /// Launches the variant that has been measured to be the best, or else the model's.
-    pub(crate) fn launch_best<'k>(
-        &self,
-        variants: Variants<impl Fn(Shape) -> Option<Kernel<'k>>>,
-    ) -> Result<()> {
+    pub(crate) fn launch_best(&self, variants: Variants) -> Result<()> {
         let kernel = (variants.kernel)(self.best_shape(&variants)?);
         self.launch(kernel.expect("the best shape fits"))
     }
 
     /// The shape of that variant.
-    pub(crate) fn best_shape<'k>(
-        &self,
-        variants: &Variants<impl Fn(Shape) -> Option<Kernel<'k>>>,
-    ) -> Result<Shape> {
+    pub(crate) fn best_shape(&self, variants: &Variants) -> Result<Shape> {
         let is_large = variants.results >= LEAST_WAVES * self.tuning.resident;
         let winner = if is_large { self.winner(variants)? } else { None };
         Ok(winner.filter(|&shape| (variants.kernel)(shape).is_some()).unwrap_or(variants.model))
     }
 
-    fn winner<'k>(
-        &self,
-        variants: &Variants<impl Fn(Shape) -> Option<Kernel<'k>>>,
-    ) -> Result<Option<Shape>> {
+    fn winner(&self, variants: &Variants) -> Result<Option<Shape>> {
         let Variants { work, size, model, .. } = variants;
         let device = self.gpu.info();
         let case = Case { work: *work, size: *size, has_fast_math: self.job.options.has_fast_math };
