@@ -20,6 +20,8 @@ pub(crate) struct Tuning {
     pub max_threads: usize,
     /// Threads in a block, unless said otherwise.
     pub threads: usize,
+    /// Threads in a block of searches. Those wait on memory, and small blocks spread them over the device.
+    pub search_threads: usize,
     /// Threads that fill the device.
     pub resident: usize,
     /// Packets that a thread of a map loads at once.
@@ -185,6 +187,7 @@ impl Tuning {
             warp,
             least_team: if is_gpu && warp == 1 { block(32) } else { warp },
             threads,
+            search_threads: threads.min(64),
             resident: device.units * if is_gpu { device.unit_threads } else { 4 * threads },
             map_packets: 1,
             reduce_packets: 4,

@@ -58,13 +58,9 @@ impl Plan<'_> {
             kernel.buffer("heads", "Value", &heads).buffer("tails", "Value", &tails)
         };
 
-        // Small blocks spread the searches, which wait on memory, over the device.
-        let searchers = self.tuning.threads.min(64);
-        self.launch(kernel(
-            template!("segment_splits"),
-            (tiles + 1).div_ceil(searchers),
-            searchers,
-        ))?;
+        let searchers = tuning.search_threads;
+        let blocks = (tiles + 1).div_ceil(searchers);
+        self.launch(kernel(template!("segment_splits"), blocks, searchers))?;
         let fold = folding(template!("segments"), tiles);
         self.launch(fold.fault("SEGMENT_FAULT", Cause::Segment).stream("load", source, packet))?;
         self.launch(folding(template!("segment_joins"), tiles.div_ceil(threads)))

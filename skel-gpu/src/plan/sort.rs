@@ -85,8 +85,7 @@ impl Plan<'_> {
         for merge in 0..merges {
             let from = &sides[(merges - merge) % 2].source;
             let to = &sides[(merges - merge - 1) % 2].sink;
-            // Small blocks spread the searches, which wait on memory, over the device.
-            let searchers = self.tuning.threads.min(64);
+            let searchers = self.tuning.search_threads;
             let split = kernel(template!("merge_splits"), tiles.div_ceil(searchers), searchers)
                 .uniform("tiles", tiles)
                 .function("load", from);
