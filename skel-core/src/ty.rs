@@ -194,9 +194,7 @@ impl Type {
     pub const fn word(bytes: usize) -> Self {
         Self::Prim(Prim::Int { signed: false, bytes })
     }
-}
 
-impl Type {
     /// A record of these fields, for values that only a device holds.
     pub fn tuple(fields: &[&'static Type]) -> &'static Type {
         static KNOWN: Mutex<Vec<(Vec<&Type>, &Type)>> = Mutex::new(Vec::new());

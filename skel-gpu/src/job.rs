@@ -23,7 +23,7 @@ impl Transcript {
 
     fn add(&self, program: &Arc<Program>) {
         let mut programs = lock(&self.0);
-        if !programs.iter().any(|known| Arc::ptr_eq(known, program)) {
+        if !programs.contains(program) {
             programs.push(program.clone());
         }
     }

@@ -88,11 +88,10 @@ impl Recorder {
     /// `bool`. There is none unless its launches alone would take the state there again.
     pub fn finish(&self, buffers: &[Buffer], can_stop: bool) -> Option<Recording> {
         let mut recording = lock(&self.0).take()?;
-        let kept = || buffers.iter();
         let stop = buffers.last().filter(|_| can_stop);
         let is_accounted_for = |seen: &Seen| {
             let is_alive = seen.trace.buffer().is_some();
-            let is_kept = kept().any(|it| seen.trace.is_of(it));
+            let is_kept = buffers.iter().any(|it| seen.trace.is_of(it));
             if seen.is_constant {
                 // One that has gone was made during the step, by an upload or by some other backend.
                 is_alive && !is_kept && !seen.is_stored
@@ -109,7 +108,7 @@ impl Recorder {
                 .iter()
                 .any(|seen| seen.trace.is_of(buffer) && shares <= seen.other_shares)
         };
-        let is_whole = recording.seen.iter().all(is_accounted_for) && kept().all(is_known);
+        let is_whole = recording.seen.iter().all(is_accounted_for) && buffers.iter().all(is_known);
         // The vendor's transform would go on after the loop has stopped.
         let is_skippable = !recording.has_vendor_fft();
         recording.stop = stop.map(Buffer::allocation);

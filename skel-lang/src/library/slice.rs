@@ -218,19 +218,12 @@ impl<R: RangeBounds<usize>> Sliced<R> {
             Bound::Excluded(&end) => end,
             Bound::Unbounded => len,
         };
+        let site = |cause| Site { cause, location: Some(self.1) };
         if end > len {
-            fault::raise(
-                Site { cause: Cause::SliceEnd, location: Some(self.1) },
-                end as u64,
-                len as u64,
-            );
+            fault::raise(site(Cause::SliceEnd), end as u64, len as u64);
         }
         if start > end {
-            fault::raise(
-                Site { cause: Cause::SliceStart, location: Some(self.1) },
-                start as u64,
-                end as u64,
-            );
+            fault::raise(site(Cause::SliceStart), start as u64, end as u64);
         }
         start..end
     }

@@ -160,28 +160,24 @@ impl Builder {
 
     /// The value that `place` holds now.
     pub fn read(&mut self, place: Place, ty: Type) -> Id {
-        match self.origin(place.root) {
-            Origin::Variable => self.define(ty, Expr::Read(place)),
-            _ if place.path.is_empty() => place.root,
-            _ => self.define(ty, Expr::Read(place)),
-        }
+        let is_value =
+            place.path.is_empty() && !matches!(self.origin(place.root), Origin::Variable);
+        if is_value { place.root } else { self.define(ty, Expr::Read(place)) }
     }
 
     /// A part of `whole`. The parts of constants and aggregates are known, which keeps kernels short.
     pub fn part(&mut self, mut whole: Place, part: Part) -> Place {
-        if let ([], Origin::Const(bytes), Part::Nth(n)) =
-            (&whole.path[..], self.origin(whole.root), part)
-        {
-            let (offset, ty) = self.types[whole.root.0].part(n);
-            let constant = Expr::Const(bytes[offset..][..ty.size()].to_vec());
-            return Place { root: self.define(ty, constant), path: Vec::new() };
-        }
-        if let ([], Origin::Aggregate(parts), Part::Nth(n)) =
-            (&whole.path[..], self.origin(whole.root), part)
-        {
-            return Place { root: parts[n], path: Vec::new() };
-        }
-        whole.path.push(part);
-        whole
+        let root = match (&whole.path[..], self.origin(whole.root), part) {
+            ([], Origin::Const(bytes), Part::Nth(n)) => {
+                let (offset, ty) = self.types[whole.root.0].part(n);
+                self.define(ty, Expr::Const(bytes[offset..][..ty.size()].to_vec()))
+            }
+            ([], Origin::Aggregate(parts), Part::Nth(n)) => parts[n],
+            _ => {
+                whole.path.push(part);
+                return whole;
+            }
+        };
+        Place { root, path: Vec::new() }
     }
 }

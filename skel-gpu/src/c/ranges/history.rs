@@ -96,12 +96,8 @@ struct History {
 
 impl History {
     fn new(function: Function) -> Self {
-        Self {
-            general: Findings::general(&function),
-            function,
-            variants: Vec::new(),
-            recent: Vec::new(),
-        }
+        let general = Findings::general(&function);
+        Self { function, general, variants: Vec::new(), recent: Vec::new() }
     }
 
     fn call(&mut self, operands: Vec<Tree<Interval>>) -> Call {
