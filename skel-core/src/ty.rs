@@ -82,6 +82,14 @@ impl Prim {
             Self::F64 => 8,
         }
     }
+
+    /// The integer at the start of `bytes`, or the bits of another primitive.
+    pub fn read(self, bytes: &[u8]) -> i128 {
+        let bytes = &bytes[..self.size()];
+        let is_negative =
+            matches!(self, Self::Int { signed: true, .. }) && bytes[bytes.len() - 1] >= 0x80;
+        bytes.iter().rfold(-i128::from(is_negative), |value, &byte| value << 8 | i128::from(byte))
+    }
 }
 
 impl Type {

@@ -119,8 +119,10 @@ impl Reader<'_> {
 }
 
 fn constant(bytes: &[u8], ty: Type) -> Meaning {
-    let Type::Prim(Prim::Bool | Prim::Int { signed: false, .. }) = ty else {
-        return Meaning::Unknown;
-    };
-    Meaning::Constant(bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)))
+    match ty {
+        Type::Prim(prim @ (Prim::Bool | Prim::Int { signed: false, .. })) => {
+            Meaning::Constant(prim.read(bytes) as u64)
+        }
+        _ => Meaning::Unknown,
+    }
 }

@@ -145,9 +145,7 @@ pub fn initialiser(ty: Type, bytes: &[u8]) -> String {
 }
 
 fn literal(prim: Prim, bytes: &[u8]) -> String {
-    let mut word = [0; 8];
-    word[..prim.size()].copy_from_slice(&bytes[..prim.size()]);
-    let bits = u64::from_le_bytes(word);
+    let bits = Prim::Int { signed: false, bytes: prim.size() }.read(bytes) as u64;
     match (prim, f32::from_bits(bits as u32), f64::from_bits(bits)) {
         // Rust prints the fewest digits that read back as the same float.
         (Prim::F32, value, _) if value.is_finite() => format!("{value:?}f"),

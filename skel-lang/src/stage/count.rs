@@ -23,7 +23,7 @@ impl From<usize> for Count {
 impl From<Sym<usize>> for Count {
     fn from(count: Sym<usize>) -> Self {
         let count = count.deref().read();
-        count.known().map_or(Self::Staged(count), Self::Known)
+        count.integer().map_or(Self::Staged(count), |it| Self::Known(it as usize))
     }
 }
 

@@ -233,9 +233,7 @@ impl Handle {
 
     /// The value of a constant integer.
     pub fn integer(self) -> Option<i128> {
-        let Type::Prim(Prim::Int { signed, .. }) = self.ty() else { return None };
-        let bytes = self.literal()?;
-        let sign = -i128::from(signed && bytes.last()? >= &0x80);
-        Some(bytes.iter().rfold(sign, |value, &byte| value << 8 | i128::from(byte)))
+        let Type::Prim(prim @ Prim::Int { .. }) = self.ty() else { return None };
+        Some(prim.read(&self.literal()?))
     }
 }

@@ -160,12 +160,6 @@ impl<T: Value> Sym<T> {
     }
 }
 
-impl Sym<usize> {
-    pub(crate) fn known(self) -> Option<usize> {
-        self.literal().map(usize::from_ne_bytes)
-    }
-}
-
 impl Sym<bool> {
     pub(crate) fn select<T: Value>(self, yes: Sym<T>, no: Sym<T>) -> Sym<T> {
         match self.literal::<1>() {

@@ -41,7 +41,7 @@ impl Findings {
                         *expr = Expr::Const(value.to_le_bytes()[..prim.size()].to_vec());
                     }
                     if let Expr::Const(bytes) = expr {
-                        constants.insert(*id, Interval::parse(prim, bytes).low);
+                        constants.insert(*id, prim.read(bytes));
                     }
                 }
                 Stmt::If(_, then, otherwise) => {

@@ -28,12 +28,6 @@ impl Interval {
         Self { low, high: low + count - 1 }
     }
 
-    /// The value of the `prim` at the start of `bytes`.
-    pub fn parse(prim: Prim, bytes: &[u8]) -> Self {
-        let bits = bytes[..prim.size()].iter().rfold(0, |bits, &byte| bits << 8 | i128::from(byte));
-        Self::exactly(bits).wrapped(prim)
-    }
-
     pub fn only(self) -> Option<i128> {
         (self.low == self.high).then_some(self.low)
     }

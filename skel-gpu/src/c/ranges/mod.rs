@@ -65,7 +65,7 @@ pub fn variants(chain: &Chain, threads: usize) -> Vec<(StepId, Variant)> {
             }),
             Step::Capture(array) => captured(ty, &chain.arrays[array].layout),
             Step::Value(start) => Tree::of(ty, &mut |prim, offset| {
-                Interval::parse(prim, &chain.values[start + offset..])
+                Interval::exactly(prim.read(&chain.values[start + offset..]))
             }),
             Step::Aggregate(ref parts) => Tree::aggregate(ty, |n| ranges[parts[n].0].clone()),
             Step::Field(tuple, n) => ranges[tuple.0].part(n),

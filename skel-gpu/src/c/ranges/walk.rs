@@ -129,8 +129,7 @@ impl Walk<'_> {
         let ty = self.function.types[id.0];
         let symbol = match (expr, ty) {
             (Expr::Const(bytes), _) => {
-                let mut constant =
-                    |prim, at| self.symbols.constant(Interval::parse(prim, &bytes[at..]).low);
+                let mut constant = |prim: Prim, at| self.symbols.constant(prim.read(&bytes[at..]));
                 return Some(Tree::of(ty, &mut constant));
             }
             (Expr::Aggregate(parts), _) => {
