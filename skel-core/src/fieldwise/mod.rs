@@ -55,14 +55,16 @@ impl Fields {
         self.rule == Rule::Sum && self.ty.has_floats()
     }
 
-    /// The bits of a left operand that gives the right one back, if its rule has one and is exact.
-    fn exact_identity(&self) -> Option<u64> {
+    /// The bits of a left operand that gives the right one back, if its rule has one.
+    fn identity(&self) -> Option<u64> {
         let ones = u64::MAX >> (64 - 8 * self.ty.size());
         let Type::Prim(prim) = self.ty else { return None };
         Some(match (self.rule, prim) {
             (Rule::First | Rule::Last, _) => return None,
             // That is a NaN.
             (Rule::Min(_) | Rule::Max(_), Prim::F32 | Prim::F64) => ones,
+            // And that is -0.
+            (Rule::Sum, Prim::F32 | Prim::F64) => !(ones >> 1),
             (_, Prim::F32 | Prim::F64) => return None,
             (Rule::Min(_) | Rule::And, Prim::Bool) => 1,
             (Rule::Min(_), Prim::Int { signed: true, .. }) => ones >> 1,
@@ -73,27 +75,11 @@ impl Fields {
     }
 }
 
-/// Makes any `item` the identity of an operator with these `fields`, if that has one and does not round.
-///
-/// # Safety
-/// They are the fields of a `T`.
-pub unsafe fn exact_identity<T>(fields: &[Fields], mut item: T) -> Option<T> {
-    for group @ &Fields { offset, count, ty, .. } in fields {
-        let bytes = group.exact_identity()?.to_le_bytes();
-        for at in (offset..).step_by(ty.size()).take(count) {
-            // SAFETY: the field lies there, and these are a value of its type. Hosts are little-endian, as devices are.
-            unsafe { (&raw mut item).cast::<u8>().add(at).copy_from(bytes.as_ptr(), ty.size()) };
-        }
-    }
-    Some(item)
-}
-
 /// The bytes of an item of this `size` that an operator with these `fields` ignores, on either side.
 pub fn identity(fields: &[Fields], size: usize) -> Option<Vec<u8>> {
     let mut identity = vec![0; size];
     for group @ &Fields { offset, count, ty, .. } in fields {
-        let minus_zero = 1 << (8 * ty.size() - 1);
-        let bits = group.is_float_sum().then_some(minus_zero).or_else(|| group.exact_identity())?;
+        let bits = group.identity()?;
         for field in identity[offset..].chunks_mut(ty.size()).take(count) {
             field.copy_from_slice(&bits.to_le_bytes()[..ty.size()]);
         }

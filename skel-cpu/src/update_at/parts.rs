@@ -47,11 +47,13 @@ impl<T: Element, R: Reader<Item = (usize, T)>> Parts<'_, R> {
                 let sums = self.dense(-0.0, widen, &|a, b| a + b)?;
                 return Ok(Some(sums.into_iter().map(narrow).enumerate().collect()));
             }
-            // SAFETY: they are the fields of a `T`.
-            if let Some(identity) = unsafe { fieldwise::exact_identity(fields, T::placeholder()) } {
-                return Ok(Some(
-                    self.dense(identity, |it| it, combine)?.into_iter().enumerate().collect(),
-                ));
+            if !operator.rounds::<T>()
+                && let Some(bytes) = fieldwise::identity(fields, size_of::<T>())
+            {
+                // SAFETY: they are the fields of a `T`, and each has a value of its type.
+                let identity = unsafe { bytes.as_ptr().cast::<T>().read_unaligned() };
+                let totals = self.dense(identity, |it| it, combine)?;
+                return Ok(Some(totals.into_iter().enumerate().collect()));
             }
         }
         let has_parts = self.pairs.len / 2 >= self.part_len(COUNTED_PAIRS);
