@@ -6,13 +6,10 @@ use std::ops::Range;
 use skel_core::layout::{Dims, Layout, RANK};
 
 use crate::memory::Scratch;
-use crate::pieces::cut;
+use crate::pieces::{cut, piece_len_for};
 use crate::place::{Place, Way};
 use crate::reader::Fill;
 use crate::walk::{Access, rows};
-
-/// The bytes of items that pass between two loops at a time, and so stay in the first-level cache.
-const PIECE_BYTES: usize = 8192;
 
 /// Gives the items of some shape, by their row-major numbers.
 #[derive(Clone, Copy)]
@@ -80,7 +77,7 @@ unsafe fn fill_fed(
             Feed::Results => None,
         })
     };
-    let len = piece_len(items().map(|(.., item)| item.size()).sum()).min(range.len());
+    let len = piece_len_for(items().map(|(.., item)| item.size()).sum()).min(range.len());
     let rooms: Vec<_> = items().map(|(.., item)| Scratch::for_piece(item, len)).collect();
     let mut firsts = vec![results; feeds.len()];
     for piece in cut(range.clone(), len.max(1)) {
@@ -107,11 +104,6 @@ unsafe fn fill_positions(coordinates: &[Layout], range: Range<usize>, out: *mut 
             }
         });
     }
-}
-
-/// A power of two, so that pieces keep the alignment of their range.
-fn piece_len(size: usize) -> usize {
-    (PIECE_BYTES / size.next_power_of_two()).max(1)
 }
 
 impl Destination<'_> {
@@ -161,8 +153,8 @@ impl Destination<'_> {
                 unsafe { items.fill(row, results, place.address(at), size) }
             });
         }
-        let room = Scratch::for_piece(self.item, piece_len(size).min(range.len()));
-        for piece in cut(range, piece_len(size)) {
+        let room = Scratch::for_piece(self.item, piece_len_for(size).min(range.len()));
+        for piece in cut(range, piece_len_for(size)) {
             // SAFETY: as promised, and the room holds a piece.
             unsafe {
                 items.fill(piece.clone(), results, room.first(), size);

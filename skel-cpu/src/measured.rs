@@ -72,10 +72,6 @@ impl<T: Element, U, F: Fn(T) -> U + Copy + Sync> Input<U> for Measures<'_, T, F>
         }
     }
 
-    fn as_slice(&self) -> Option<&[U]> {
-        None
-    }
-
     fn is_costly(&self) -> bool {
         self.input.is_costly
     }

@@ -181,14 +181,6 @@ impl<T: Element> Input<T> for Typed<Results<'_>, T> {
         unsafe { self.0.destination.copy(Way::Out, range, items.as_mut_ptr().cast()) }
     }
 
-    fn as_slice(&self) -> Option<&[T]> {
-        None
-    }
-
-    fn is_costly(&self) -> bool {
-        false
-    }
-
     fn is_volatile(&self) -> bool {
         true
     }

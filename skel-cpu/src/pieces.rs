@@ -11,7 +11,13 @@ use crate::{Fill, Workspace};
 
 /// How many items of a type stay in the first-level cache, beside as many others.
 pub const fn piece_len<T>() -> usize {
-    (8192_usize / size_of::<T>().next_power_of_two()).next_power_of_two()
+    piece_len_for(size_of::<T>())
+}
+
+/// The same for items of `size` bytes. It is a power of two, so that pieces keep the alignment of their range.
+#[inline]
+pub const fn piece_len_for(size: usize) -> usize {
+    (8192 / size.next_power_of_two()).next_power_of_two()
 }
 
 /// Room for a piece.
@@ -34,7 +40,9 @@ pub trait Input<T>: Sync {
     fn fill(&self, start: usize, items: &mut [T]);
 
     /// All the items, if they need not be computed.
-    fn as_slice(&self) -> Option<&[T]>;
+    fn as_slice(&self) -> Option<&[T]> {
+        None
+    }
 
     /// The reader that computes all the items, and its shape, if it needs no feeds.
     fn reader(&self) -> Option<(&dyn Fill, Dims)> {
@@ -42,7 +50,9 @@ pub trait Input<T>: Sync {
     }
 
     /// Whether one item may take long.
-    fn is_costly(&self) -> bool;
+    fn is_costly(&self) -> bool {
+        false
+    }
 
     /// Whether an item may be read only by the thread that is to replace it.
     fn is_volatile(&self) -> bool;
@@ -128,10 +138,6 @@ impl<T: Element> Input<T> for Partials<T> {
 
     fn as_slice(&self) -> Option<&[T]> {
         Some(&self.0)
-    }
-
-    fn is_costly(&self) -> bool {
-        false
     }
 
     fn is_volatile(&self) -> bool {

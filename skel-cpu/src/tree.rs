@@ -17,7 +17,7 @@ impl Cpu {
     ) -> Result<()> {
         // A piece is a power of two long, and so is a subtree.
         let piece = piece_len::<T>();
-        let pieces = len.div_ceil(piece_len::<T>()).max(1);
+        let pieces = len.div_ceil(piece).max(1);
         let fold = |reducer: Reducer<T, F>, output: &dyn Output<T>| {
             self.share(pieces, grain(piece, input.is_costly()), &|range| {
                 let mut items = Vec::new();
