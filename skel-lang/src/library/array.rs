@@ -15,7 +15,7 @@ pub(super) fn tabulate<T: Value, const K: usize>(mut item: impl FnMut(usize) -> 
     items
 }
 
-#[allow(non_camel_case_types)]
+/// The staged twin.
 pub(super) struct tabulate {}
 
 impl tabulate {

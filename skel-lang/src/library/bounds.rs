@@ -14,7 +14,6 @@ macro_rules! checks {
         }
 
         #[doc(hidden)]
-        #[allow(non_camel_case_types)]
         pub struct $name {}
 
         impl $name {

@@ -80,7 +80,6 @@ fn product<const N: usize>(shape: [usize; N]) -> usize {
     shape.into_iter().fold(1, usize::wrapping_mul)
 }
 
-#[allow(non_camel_case_types)]
 struct product {}
 
 impl product {

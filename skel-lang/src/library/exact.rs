@@ -9,7 +9,6 @@ macro_rules! marks {
         pub fn $name() {}
 
         #[doc(hidden)]
-        #[allow(non_camel_case_types)]
         pub struct $name {}
 
         impl $name {

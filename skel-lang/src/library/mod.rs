@@ -2,6 +2,9 @@
 //!
 //! Most of it is written in the language itself. `#[library]` gives a method its staged twin, and
 //! leaves the native side to std unless std's could panic, differ from a device's, or not vectorise.
+//!
+//! The twin of a function is `staged`, on a struct of the function's name, so that one `use` imports both.
+#![allow(non_camel_case_types)]
 
 mod arguments;
 mod array;

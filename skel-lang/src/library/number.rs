@@ -21,7 +21,6 @@ macro_rules! requirements {
             }
         }
 
-        #[allow(non_camel_case_types)]
         pub(super) struct $name {}
 
         impl $name {
@@ -36,7 +35,6 @@ macro_rules! requirements {
 requirements!(require_order Clamp, require_domain Domain, require_step ZeroStep, require_some Unwrap);
 
 /// `value as U`, for generic code. Like the two below, it has no native side.
-#[allow(non_camel_case_types)]
 pub(super) struct cast {}
 
 impl cast {
@@ -46,7 +44,6 @@ impl cast {
 }
 
 /// The same bits as another primitive of the same size.
-#[allow(non_camel_case_types)]
 pub(super) struct transmute {}
 
 impl transmute {

@@ -56,7 +56,6 @@ pub(super) fn less<T: Ordered>(a: T, b: T) -> bool {
     a < b
 }
 
-#[allow(non_camel_case_types)]
 pub(super) struct less {}
 
 impl less {

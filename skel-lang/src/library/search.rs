@@ -12,7 +12,6 @@ use crate::Value;
 use crate::stage::Sym;
 
 /// The item at an index that is in range.
-#[allow(non_camel_case_types)]
 struct unchecked {}
 
 impl unchecked {

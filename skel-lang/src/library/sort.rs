@@ -57,7 +57,6 @@ fn in_order<T: Ordered>(a: T, b: T) -> (T, T) {
 }
 
 /// Puts `items` through their network, and tells whether they have one.
-#[allow(non_camel_case_types)]
 struct through_network {}
 
 impl through_network {

@@ -133,7 +133,6 @@ pub trait Is<T> {}
 
 impl<T> Is<T> for T {}
 
-#[allow(non_camel_case_types)]
 struct same {}
 
 impl same {
@@ -143,7 +142,6 @@ impl same {
 }
 
 /// As in std, `count` and `last` do not walk a range, which may be very long.
-#[allow(non_camel_case_types)]
 struct spare_items {}
 
 impl spare_items {

@@ -78,7 +78,6 @@ pub fn each<I: Iterable>(items: Sym<I>, body: impl Fn(Sym<I::Item>)) -> Sym<()> 
 }
 
 /// The staged `clone`. Copies of an iterator would share what it has counted.
-#[allow(non_camel_case_types)]
 pub struct cloned {}
 
 impl cloned {
