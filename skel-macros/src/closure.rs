@@ -1,17 +1,16 @@
 //! `f!`
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::parse::Parser;
 use syn::spanned::Spanned;
-use syn::visit::Visit;
 use syn::{Expr, ExprClosure, ExprPath, Pat, ReturnType};
 
 use crate::body::{imports, silence};
 use crate::captures::{self, Capture};
 use crate::names::{hidden, hygienic};
 use crate::staged::{self, Param, Passing};
-use crate::syntax::{as_ident, bare, forbid_cfg, reject, split_type};
+use crate::syntax::{as_ident, bare, exprs_in, forbid_cfg, reject, split_type};
 use crate::{desugar::desugar, native};
 
 /// The longest tuple that is a `Value`.
@@ -107,24 +106,13 @@ fn hold(Capture { place, bounds_a_loop, .. }: &Capture) -> TokenStream {
 
 /// Whether `body` goes through all the items of a parameter, which may be a window.
 fn is_iterated(param: &Pat, body: &Expr) -> bool {
-    struct Finder<'a>(&'a Ident, bool);
-
-    impl Visit<'_> for Finder<'_> {
-        fn visit_expr(&mut self, expr: &Expr) {
-            let items = match expr {
-                Expr::MethodCall(call) if call.method == "iter" => as_ident(&call.receiver),
-                Expr::ForLoop(for_loop) => as_ident(&for_loop.expr),
-                _ => None,
-            };
-            self.1 |= items == Some(self.0);
-            syn::visit::visit_expr(self, expr);
-        }
-    }
-
     let Pat::Ident(name) = param else { return false };
-    let mut finder = Finder(&name.ident, false);
-    finder.visit_expr(body);
-    finder.1
+    let mut iterated = exprs_in(body).filter_map(|expr| match expr {
+        Expr::MethodCall(call) if call.method == "iter" => as_ident(&call.receiver),
+        Expr::ForLoop(for_loop) => as_ident(&for_loop.expr),
+        _ => None,
+    });
+    iterated.any(|items| *items == name.ident)
 }
 
 /// A tuple, of tuples if it would be too long.

@@ -2,13 +2,12 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-use syn::visit::Visit;
-use syn::{Attribute, Error, FnArg, ItemFn, ReturnType, Signature, parse_quote};
+use syn::{Attribute, Error, Expr, FnArg, ItemFn, ReturnType, Signature, parse_quote};
 
 use crate::body::{Twins, silence};
 use crate::names::hidden;
 use crate::staged::{Param, Passing};
-use crate::syntax::{as_ident, is_capitalised, reject};
+use crate::syntax::{as_ident, exprs_in_block, is_capitalised, reject};
 use crate::types::{
     is_closure, is_copied_with_state, is_mut, is_window, returned, slice_item, staged_generics,
     staged_type,
@@ -23,9 +22,7 @@ pub fn expand(mut function: ItemFn) -> syn::Result<TokenStream> {
             "a capitalised call makes a struct on a device; name this in lower case",
         );
     }
-    let mut recursion = Recursion { name: &name, error: None };
-    recursion.visit_block(&function.block);
-    let error = recursion.error.map(Error::into_compile_error);
+    let error = forbid_recursion(&function).err().map(Error::into_compile_error);
     let twin = Twin::of(&function.sig)?;
     let Twins { native, staged } = Twins::of(&name, &twin.params, &function.block);
     let signature = twin.signature(&Ident::new("staged", Span::mixed_site()));
@@ -145,17 +142,13 @@ impl<'a> Twin<'a> {
     }
 }
 
-struct Recursion<'a> {
-    name: &'a Ident,
-    error: Option<Error>,
-}
-
-impl Visit<'_> for Recursion<'_> {
-    fn visit_expr_call(&mut self, call: &syn::ExprCall) {
-        if as_ident(&call.func) == Some(self.name) {
-            let message = "recursion cannot run on a device; write a loop";
-            self.error.get_or_insert(Error::new_spanned(&call.func, message));
+fn forbid_recursion(function: &ItemFn) -> syn::Result<()> {
+    for expr in exprs_in_block(&function.block) {
+        if let Expr::Call(call) = expr
+            && as_ident(&call.func) == Some(&function.sig.ident)
+        {
+            return reject(&call.func, "recursion cannot run on a device; write a loop");
         }
-        syn::visit::visit_expr_call(self, call);
     }
+    Ok(())
 }

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
-use syn::{Attribute, BinOp, Error, Expr, ExprPath, Pat, PathArguments, UnOp};
+use syn::{Attribute, BinOp, Block, Error, Expr, ExprPath, Pat, PathArguments, UnOp};
 
 use crate::names::{hidden, hygienic, is_numbered};
 
@@ -126,20 +126,34 @@ pub fn without_generics(path: &ExprPath) -> (ExprPath, PathArguments) {
     (path, generics)
 }
 
-/// Whether it has a `break`, a `continue` or a `return` anywhere.
-pub fn jumps(block: &syn::Block) -> bool {
-    struct Finder(bool);
+/// Lists the expressions that it visits, each before those inside it.
+struct Exprs<'a>(Vec<&'a Expr>);
 
-    impl Visit<'_> for Finder {
-        fn visit_expr(&mut self, expr: &Expr) {
-            self.0 |= matches!(expr, Expr::Break(_) | Expr::Continue(_) | Expr::Return(_));
-            syn::visit::visit_expr(self, expr);
-        }
+impl<'a> Visit<'a> for Exprs<'a> {
+    fn visit_expr(&mut self, expr: &'a Expr) {
+        self.0.push(expr);
+        syn::visit::visit_expr(self, expr);
     }
+}
 
-    let mut finder = Finder(false);
-    finder.visit_block(block);
-    finder.0
+/// `expr` and every expression in it, from left to right.
+pub fn exprs_in(expr: &Expr) -> impl Iterator<Item = &Expr> {
+    let mut exprs = Exprs(Vec::new());
+    exprs.visit_expr(expr);
+    exprs.0.into_iter()
+}
+
+/// The same for a block.
+pub fn exprs_in_block(block: &Block) -> impl Iterator<Item = &Expr> {
+    let mut exprs = Exprs(Vec::new());
+    exprs.visit_block(block);
+    exprs.0.into_iter()
+}
+
+/// Whether it has a `break`, a `continue` or a `return` anywhere.
+pub fn jumps(block: &Block) -> bool {
+    exprs_in_block(block)
+        .any(|it| matches!(it, Expr::Break(_) | Expr::Continue(_) | Expr::Return(_)))
 }
 
 /// Refuses `#[cfg]` within a body, since only the native twin would heed it.

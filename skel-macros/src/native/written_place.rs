@@ -4,11 +4,10 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote_spanned};
 use syn::spanned::Spanned;
-use syn::visit::Visit;
 use syn::{Expr, parse_quote_spanned};
 
 use crate::names::hygienic;
-use crate::syntax::{assigned_operator, bare};
+use crate::syntax::{as_ident, assigned_operator, bare, exprs_in};
 
 /// Rewrites the place that `expr` writes, lends or calls a method of, if its indices mention its own variable.
 pub fn find_indices_first(expr: &mut Expr) {
@@ -19,9 +18,9 @@ pub fn find_indices_first(expr: &mut Expr) {
         Expr::MethodCall(it) => (&mut *it.receiver, true),
         _ => return,
     };
-    let mut names = Names::default();
-    names.visit_expr(place);
-    if names.0.split_first().is_none_or(|(variable, others)| !others.contains(variable)) {
+    let paths = exprs_in(place).filter(|it| matches!(it, Expr::Path(_)));
+    let variables: Vec<_> = paths.filter_map(as_ident).collect();
+    if variables.split_first().is_none_or(|(variable, others)| !others.contains(variable)) {
         return;
     }
     let span = hygienic(place.span());
@@ -57,15 +56,5 @@ fn take_indices(place: &mut Expr, taken: &mut Vec<(Ident, TokenStream)>) -> bool
             is_variable
         }
         _ => matches!(place, Expr::Path(_)),
-    }
-}
-
-/// The variables that an expression mentions, from left to right.
-#[derive(Default)]
-struct Names(Vec<Ident>);
-
-impl Visit<'_> for Names {
-    fn visit_expr_path(&mut self, path: &syn::ExprPath) {
-        self.0.extend(path.path.get_ident().cloned());
     }
 }

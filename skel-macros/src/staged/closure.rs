@@ -2,13 +2,12 @@
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use syn::visit::Visit;
 use syn::{Expr, ExprClosure, Pat, ReturnType};
 
 use super::call::associated_twin;
 use super::{Kind, Stager, staged_name};
 use crate::names::hidden;
-use crate::syntax::{as_function, as_ident, bare, reject, split_type};
+use crate::syntax::{as_function, as_ident, bare, exprs_in, reject, split_type};
 use crate::types::staged_type;
 
 impl Stager {
@@ -90,20 +89,11 @@ impl Stager {
 
     /// The `mut` variables of which `closure` has copies: those that it mentions, if it is `move`.
     fn owned_by(&self, closure: &ExprClosure) -> Vec<Ident> {
-        struct Finder<'a>(&'a Stager, Vec<Ident>);
-
-        impl Visit<'_> for Finder<'_> {
-            fn visit_expr(&mut self, expr: &Expr) {
-                let is_mutable = self.0.variable(expr).is_some_and(|it| it.kind == Kind::Mutable);
-                self.1.extend(as_ident(expr).filter(|_| is_mutable).map(staged_name));
-                syn::visit::visit_expr(self, expr);
-            }
+        if closure.capture.is_none() {
+            return Vec::new();
         }
-
-        let mut finder = Finder(self, Vec::new());
-        if closure.capture.is_some() {
-            finder.visit_expr(&closure.body);
-        }
-        finder.1
+        let is_mutable =
+            |expr: &&Expr| self.variable(expr).is_some_and(|it| it.kind == Kind::Mutable);
+        exprs_in(&closure.body).filter(is_mutable).filter_map(as_ident).map(staged_name).collect()
     }
 }
