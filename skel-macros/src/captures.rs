@@ -8,7 +8,7 @@ use syn::{Error, Expr, Pat, parse_quote};
 
 use crate::desugar::is_steps;
 use crate::names::{have_same_hygiene, hidden, hygienic};
-use crate::syntax::{as_ident, assigned_operator, bare, is_capitalised};
+use crate::syntax::{as_ident, assigned_operator, bare, is_capitalised, root};
 
 /// A variable, or a field of one, from outside the closure.
 pub struct Capture {
@@ -48,10 +48,14 @@ impl Finder {
         self.locals.truncate(outer);
     }
 
+    fn is_free(&self, name: &Ident) -> bool {
+        !is_capitalised(name) && !self.locals.contains(name)
+    }
+
     fn is_captured(&self, expr: &Expr) -> bool {
         match bare(expr) {
             Expr::Field(field) => self.is_captured(&field.base),
-            _ => as_ident(expr).is_some_and(|n| !is_capitalised(n) && !self.locals.contains(n)),
+            _ => as_ident(expr).is_some_and(|name| self.is_free(name)),
         }
     }
 
@@ -75,15 +79,10 @@ impl Finder {
     }
 
     fn forbid_write(&mut self, target: &Expr) {
-        match bare(target) {
-            Expr::Index(index) => self.forbid_write(&index.expr),
-            Expr::Field(field) => self.forbid_write(&field.base),
-            root if self.is_captured(root) => {
-                let message = "a user function cannot change what it captures; return the new \
-                               value, or write to computed places with `update_at`";
-                self.error.get_or_insert(Error::new_spanned(root, message));
-            }
-            _ => {}
+        if let Some(name) = root(target).filter(|name| self.is_free(name)) {
+            let message = "a user function cannot change what it captures; return the new value, \
+                           or write to computed places with `update_at`";
+            self.error.get_or_insert(Error::new_spanned(name, message));
         }
     }
 }

@@ -14,30 +14,24 @@ pub struct Extra {
     signature: TokenStream,
     declaration: TokenStream,
     block: Option<TokenStream>,
-    is_native: bool,
-    /// Whether a fault in it shows its caller's line.
-    pub tracks_caller: bool,
+    pub is_native: bool,
 }
 
 impl Extra {
-    pub fn is_native(&self) -> bool {
-        self.is_native
-    }
-
     pub fn declared(&self) -> TokenStream {
         let silence = silence();
         let declaration = &self.declaration;
         quote!(#[doc(hidden)] #silence #declaration;)
     }
 
-    pub fn defined(&self, vis: impl ToTokens) -> TokenStream {
+    /// `prefix` has its visibility, and any more attributes.
+    pub fn defined(&self, prefix: TokenStream) -> TokenStream {
         let Some(block) = &self.block else { return self.declared() };
         let silence = silence();
         let signature = &self.signature;
         // Staged code runs once, so copies of it would only slow the build.
         let inline = if self.is_native { quote!(inline(always)) } else { quote!(inline) };
-        let track = self.tracks_caller.then(|| quote!(#[track_caller]));
-        quote!(#[doc(hidden)] #[#inline] #track #silence #vis #signature #block)
+        quote!(#[doc(hidden)] #[#inline] #silence #prefix #signature #block)
     }
 }
 
@@ -53,13 +47,8 @@ pub fn staged_twins(twin: &Twin, staged: Option<TokenStream>, is_library: bool) 
         let generics = turbofish(twin.original);
         quote!({ Self::#by_path #generics((#receiver.#part, #(#rest.#others,)*)) })
     });
-    let extra = |signature, declaration, block| Extra {
-        signature,
-        declaration,
-        block,
-        is_native: false,
-        tracks_caller: false,
-    };
+    let extra =
+        |signature, declaration, block| Extra { signature, declaration, block, is_native: false };
     let mut extras = vec![extra(twin.signature(&by_path), twin.declaration(&by_path), staged)];
     if twin.original.receiver().is_some() {
         let signature = twin.method_signature(&names::method(name), is_library);
@@ -97,7 +86,6 @@ pub fn native_twin(signature: &Signature, native: Option<&Block>) -> Option<Extr
         declaration: declaration.into_token_stream(),
         block: native.map(ToTokens::into_token_stream),
         is_native: true,
-        tracks_caller: false,
     })
 }
 

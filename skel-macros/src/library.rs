@@ -25,9 +25,10 @@ pub fn expand(mut block: ItemImpl, has_native: bool) -> syn::Result<TokenStream>
             None => intrinsic(&sig)?,
         });
     }
-    extras.retain(|extra| has_native || !extra.is_native());
-    extras.iter_mut().for_each(|extra| extra.tracks_caller = true);
-    block.items.extend(extras.iter().map(|extra| ImplItem::Verbatim(extra.defined(quote!()))));
+    extras.retain(|extra| has_native || !extra.is_native);
+    // A fault in one shows its caller's line.
+    let definitions = extras.iter().map(|extra| extra.defined(quote!(#[track_caller])));
+    block.items.extend(definitions.map(ImplItem::Verbatim));
 
     let arguments = name.arguments.to_token_stream().into_iter().map(|token| token.to_string());
     let params = arguments.filter_map(|argument| {

@@ -89,10 +89,11 @@ pub fn expand_impl(mut block: ItemImpl) -> syn::Result<TokenStream> {
     }
     let mut extras = Vec::new();
     for method in methods(&mut block) {
-        let mut twins = translate(&method.sig, Some(&mut method.block), false)?;
-        let tracks_caller = method.attrs.iter().any(|it| it.path().is_ident("track_caller"));
-        twins.iter_mut().for_each(|twin| twin.tracks_caller = tracks_caller);
-        extras.extend(twins.iter().map(|extra| ImplItem::Verbatim(extra.defined(&method.vis))));
+        let twins = translate(&method.sig, Some(&mut method.block), false)?;
+        let tracking = method.attrs.iter().find(|it| it.path().is_ident("track_caller"));
+        let vis = &method.vis;
+        extras
+            .extend(twins.iter().map(|it| ImplItem::Verbatim(it.defined(quote!(#tracking #vis)))));
         excuse_if_replaced(&method.sig, &mut method.attrs);
         inline(&mut method.attrs);
     }

@@ -141,10 +141,6 @@ fn closure_signature(bound: &TraitBound) -> Option<&ParenthesizedGenericArgument
 
 /// Whether `ty` is called `Window`, or is a reference to one that is.
 pub fn is_window(ty: &Type) -> bool {
-    match ty {
-        Type::Reference(it) => is_window(&it.elem),
-        Type::Group(it) => is_window(&it.elem),
-        Type::Path(it) => it.path.segments.last().is_some_and(|last| last.ident == "Window"),
-        _ => false,
-    }
+    let Type::Path(ty) = referent(ty) else { return false };
+    ty.path.segments.last().is_some_and(|last| last.ident == "Window")
 }
