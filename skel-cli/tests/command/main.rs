@@ -7,7 +7,6 @@ mod devices;
 mod formats;
 mod fstat;
 mod jpeg;
-#[cfg(feature = "mpi")]
 mod outputs;
 mod plain_loop;
 mod profile;
