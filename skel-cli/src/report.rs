@@ -77,6 +77,11 @@ pub fn heading(backend: &Backend) -> String {
     format!("{backend} is {}; Skel {version} on {OS}, {ARCH}", backend.description())
 }
 
+/// What an error about the input `name` starts with.
+pub fn unreadable(name: impl Display) -> String {
+    format!("cannot read {name}")
+}
+
 /// Spells a shape as `300 x 451 x 3`.
 pub fn shape(lengths: &[usize]) -> String {
     lengths.iter().map(usize::to_string).collect::<Vec<_>>().join(" x ")

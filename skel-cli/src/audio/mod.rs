@@ -13,6 +13,7 @@ use anyhow::{Context, Result, ensure};
 
 use self::lookahead::Lookahead;
 use self::resample::Resampler;
+use crate::report::{self, unreadable};
 
 /// Sample rates in Hz. The resampler's memory grows with the rate, and with its inverse.
 const RATES: RangeInclusive<u32> = 100..=3_072_000;
@@ -41,7 +42,7 @@ impl Audio {
     /// Decodes WAV, AIFF, FLAC, MP3 or Ogg Vorbis, to be read at `rate`.
     pub fn decode(name: &str, bytes: impl Read + Send + Sync + 'static, rate: u32) -> Result<Self> {
         let open = || Self::new(name, file::Decoder::new(Lookahead::new(bytes))?, rate);
-        open().with_context(|| failure(name))
+        open().with_context(|| unreadable(name))
     }
 
     /// Takes signed 16-bit little-endian samples, to be read at `rate`. Waits for the first.
@@ -52,7 +53,7 @@ impl Audio {
         rate: u32,
     ) -> Result<Self> {
         let open = || Self::new(name, raw::Samples::new(Lookahead::new(bytes), layout)?, rate);
-        open().with_context(|| failure(name))
+        open().with_context(|| unreadable(name))
     }
 
     fn new(name: &str, source: impl Source + 'static, rate: u32) -> Result<Self> {
@@ -75,14 +76,16 @@ impl Audio {
     /// The next `len` samples, as soon as they exist, or `None` if fewer are left.
     pub fn take(&mut self, len: usize) -> Result<Option<Vec<f32>>> {
         while self.ready.len() < len && !self.ended {
-            self.refill().with_context(|| failure(&self.name))?;
+            self.refill().with_context(|| unreadable(&self.name))?;
         }
         Ok((self.ready.len() >= len).then(|| self.ready.drain(..len).collect()))
     }
 
-    /// What the user should know about the sound that has been read.
-    pub fn warning(&self) -> Option<String> {
-        self.source.flaw().map(|flaw| format!("{}: {flaw}", self.name))
+    /// Warns of any flaw in the sound that has been read.
+    pub fn warn_of_flaw(&self) {
+        if let Some(flaw) = self.source.flaw() {
+            report::warn(format_args!("{}: {flaw}", self.name));
+        }
     }
 
     fn refill(&mut self) -> Result<()> {
@@ -108,8 +111,4 @@ pub struct Layout {
 fn mix(interleaved: &[f32], channels: usize) -> Vec<f32> {
     let mean = |instant: &[f32]| instant.iter().sum::<f32>() / channels as f32;
     interleaved.chunks_exact(channels).map(mean).collect()
-}
-
-fn failure(name: &str) -> String {
-    format!("cannot read {name}")
 }

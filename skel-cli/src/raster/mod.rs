@@ -11,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 
 pub use self::encode::Format;
 use crate::npy::{self, Floats, Npy};
+use crate::report::unreadable;
 
 /// A signal, an image, or an image with its channels along a third axis. It is never empty.
 pub struct Raster {
@@ -32,7 +33,7 @@ impl Raster {
     /// Reads a file, whose contents tell its format.
     pub fn read(path: &Path) -> Result<Self> {
         let read = || Self::decode(&fs::read(path)?);
-        read().with_context(|| format!("cannot read {}", path.display()))
+        read().with_context(|| unreadable(path.display()))
     }
 
     fn decode(bytes: &[u8]) -> Result<Self> {

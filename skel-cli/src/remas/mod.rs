@@ -21,7 +21,7 @@ use self::rows::Rows;
 use self::timing::Timing;
 use crate::audio::{Audio, Layout};
 use crate::output::{self, is_dash, name};
-use crate::report;
+use crate::report::{self, unreadable};
 
 /// With fewer of its chords learnt, a score would draw the follower to those that are.
 const LEAST_COVERAGE: f64 = 50.0;
@@ -103,8 +103,7 @@ impl Args {
         let results = [(Some(&*self.output), "the table"), (self.plot.as_deref(), "the plot")];
         crate::plot::check_name(self.plot.as_deref())?;
         output::check_results(&results, inputs)?;
-        let score = read_score(&self.score)
-            .with_context(|| format!("cannot read {}", self.score.display()))?;
+        let score = read_score(&self.score).with_context(|| unreadable(self.score.display()))?;
 
         let followed = if self.f64 {
             self.follow::<f64>(score, backend)?
@@ -144,7 +143,7 @@ impl Args {
             training.push(&samples).with_context(failure)?;
         }
         bar.finish_and_clear();
-        audio.warning().inspect(|warning| report::warn(warning));
+        audio.warn_of_flaw();
         let percent = (100.0 * training.coverage()).floor();
         ensure!(
             percent >= LEAST_COVERAGE,
@@ -192,7 +191,7 @@ impl Args {
         }
         bar.finish_and_clear();
         rows.finish()?;
-        audio.warning().inspect(|warning| report::warn(warning));
+        audio.warn_of_flaw();
         Ok(Followed { curve, timing, losses, tuning: follower.tuning() })
     }
 
@@ -249,7 +248,7 @@ fn read_score(path: &Path) -> Result<Score> {
 /// With a bar that says what it is read for.
 fn open_file(path: &Path, purpose: &'static str) -> Result<(Audio, ProgressBar)> {
     let name = name(path, "input");
-    let file = File::open(path).with_context(|| format!("cannot read {name}"))?;
+    let file = File::open(path).with_context(|| unreadable(&name))?;
     let found = file.metadata()?;
     ensure!(!found.is_dir(), "cannot read {name}: it is a folder");
     let bar = report::reading(purpose, found.is_file().then_some(found.len()));

@@ -4,7 +4,7 @@ mod matrix;
 mod value;
 mod vector;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
@@ -15,7 +15,8 @@ use self::value::Value;
 use self::vector::Expected;
 use crate::market::{Field, Reader};
 use crate::output::{self, Output};
-use crate::{report, table};
+use crate::report::{self, unreadable};
+use crate::table;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,7 +47,8 @@ impl Args {
             [(&*self.matrix, "the matrix")],
         )?;
         let output = Output::check(&self.output)?;
-        let reader = Reader::open(&self.matrix).with_context(|| unreadable(&self.matrix))?;
+        let reader =
+            Reader::open(&self.matrix).with_context(|| unreadable(self.matrix.display()))?;
         let expected = Expected {
             matrix: &self.matrix,
             len: reader.header.columns as usize,
@@ -54,7 +56,7 @@ impl Args {
             pairs: self.complex,
             options: self.table,
         };
-        let x = expected.read(&self.x).with_context(|| unreadable(&self.x))?;
+        let x = expected.read(&self.x).with_context(|| unreadable(self.x.display()))?;
         if let Some(at) = x.values.iter().position(|value| !value.is_finite()) {
             report::warn(format_args!("{}: value {} is not finite", self.x.display(), at + 1));
         }
@@ -73,7 +75,7 @@ impl Args {
         backend: &Backend,
     ) -> Result<()> {
         let x: Vector<T> = x.into_iter().map(T::narrow).collect();
-        let a = matrix::read::<T>(reader).with_context(|| unreadable(&self.matrix))?;
+        let a = matrix::read::<T>(reader).with_context(|| unreadable(self.matrix.display()))?;
 
         let start = Instant::now();
         let y = algo::spmv(&a, &x).and_then(|product| product.run(backend)?.into_vec());
@@ -89,8 +91,4 @@ impl Args {
         ));
         Ok(())
     }
-}
-
-fn unreadable(path: &Path) -> String {
-    format!("cannot read {}", path.display())
 }
