@@ -1,7 +1,5 @@
 //! Signed 16-bit little-endian samples with no header, passed on as they arrive.
 
-use std::io::BufRead;
-
 use anyhow::{Result, ensure};
 
 use super::lookahead::Lookahead;
@@ -10,18 +8,18 @@ use super::{Layout, Source, container, mix};
 pub struct Samples {
     bytes: Lookahead,
     layout: Layout,
-    /// A read may end within a sample, or between two channels.
-    pending: Vec<u8>,
+    /// Whether the stream ended within a sample, or between two channels.
+    is_incomplete: bool,
 }
 
 impl Samples {
     pub fn new(mut bytes: Lookahead, layout: Layout) -> Result<Self> {
-        ensure!(!bytes.fill_buf()?.is_empty(), "it holds no samples");
+        ensure!(!bytes.peek(1)?.is_empty(), "it holds no samples");
         ensure!(
             !container::is_file(&mut bytes)?,
             "it holds an audio file, not raw samples; give its path, or /dev/stdin, in place of -"
         );
-        Ok(Self { bytes, layout, pending: Vec::new() })
+        Ok(Self { bytes, layout, is_incomplete: false })
     }
 }
 
@@ -31,24 +29,20 @@ impl Source for Samples {
     }
 
     fn next_block(&mut self) -> Result<Option<Vec<f32>>> {
-        let arrived = self.bytes.fill_buf()?;
-        let len = arrived.len();
-        if len == 0 {
+        let instant = 2 * self.layout.channels;
+        let arrived = self.bytes.peek(instant)?.len();
+        if arrived < instant {
+            self.is_incomplete = arrived > 0;
             return Ok(None);
         }
-        self.pending.extend_from_slice(arrived);
-        self.bytes.consume(len);
-
-        let whole = self.pending.len() - self.pending.len() % (2 * self.layout.channels);
-        let (pairs, _) = self.pending[..whole].as_chunks();
-        let interleaved: Vec<_> =
-            pairs.iter().map(|&pair| f32::from(i16::from_le_bytes(pair)) / 32768.0).collect();
-        self.pending.drain(..whole);
+        let bytes = self.bytes.next(arrived - arrived % instant)?;
+        let sample = |&pair| f32::from(i16::from_le_bytes(pair)) / 32768.0;
+        let interleaved: Vec<_> = bytes.as_chunks().0.iter().map(sample).collect();
         Ok(Some(mix(&interleaved, self.layout.channels)))
     }
 
     fn flaw(&self) -> Option<String> {
-        (!self.pending.is_empty()).then(|| "the last sample is incomplete, and was left out".into())
+        self.is_incomplete.then(|| "the last sample is incomplete, and was left out".into())
     }
 }
 
