@@ -30,7 +30,8 @@ use self::outcome::Outcome;
 use self::search::{Runner, Selection};
 use self::shares::{Share, side_by_side};
 use self::templates::Templates;
-use crate::{output, report, table};
+use crate::output::{self, Output};
+use crate::{report, table};
 
 /// The length of a search's top list, unless one is given.
 const TOP: usize = 10;
@@ -192,11 +193,8 @@ impl Args {
     ) -> Result<()> {
         let timing = runner.timing();
         if let Some(path) = &self.output {
-            let layout = rows::Layout::new(problem, runner.detectors());
-            match outcome {
-                Outcome::Spectrum(spectrum) => layout.write_spectrum(path, spectrum)?,
-                Outcome::Top(top) => layout.write_top(path, top)?,
-            }
+            Output::check(path)?
+                .write(|out| rows::write(out, problem, runner.detectors(), outcome))?;
         }
         match (&self.plot, outcome, outcome.peak()) {
             (None, ..) => {}
