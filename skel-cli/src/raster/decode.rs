@@ -7,6 +7,7 @@ use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 use ndarray::ArrayD;
 
 use super::{Raster, Storage, jpeg};
+use crate::memory;
 use crate::npy::Floats;
 
 /// No file is denser: deflate shrinks 1032 to 1 at best, and a PNG packs 8 pixels a byte at most.
@@ -54,7 +55,7 @@ fn check_size(decoder: &impl ImageDecoder, file_len: usize) -> Result<()> {
         "its header claims {height} x {width} pixels, more than {file_len} bytes can hold"
     );
     let samples = usize::try_from(pixels * u64::from(decoder.color_type().channel_count()));
-    let fits = samples.is_ok_and(|len| Vec::<f32>::new().try_reserve_exact(len).is_ok());
+    let fits = samples.is_ok_and(|len| memory::reserve::<f32>(len).is_ok());
     ensure!(fits, "{height} x {width} pixels do not fit in memory");
     Ok(())
 }
