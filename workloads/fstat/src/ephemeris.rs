@@ -46,7 +46,7 @@ impl Ephemeris {
     /// the header says, or hold anything but plausible numbers.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let name = path.as_ref().display().to_string();
-        let bytes = File::open(path).and_then(read_all).map_err(|why| failure(&name, why))?;
+        let bytes = File::open(path).and_then(read_all).map_err(|why| Error::file(&name, why))?;
         Self::from_bytes(&name, &bytes)
     }
 
@@ -61,7 +61,7 @@ impl Ephemeris {
             read_all(bytes).map_err(|why| why.to_string())
         };
         let table = text.and_then(|text| parse(&encoding_rs::UTF_8.decode(&text).0));
-        let (step, records) = table.map_err(|why| failure(name, why))?;
+        let (step, records) = table.map_err(|why| Error::file(name, why))?;
         Ok(Self::from_records(name, step, records))
     }
 
@@ -94,10 +94,8 @@ impl Ephemeris {
             let distance = table.records[0][1..4].iter().map(|x| x * x).sum::<f64>().sqrt();
             if !orbit.contains(&distance) {
                 let place = format!("{distance:.1} light-seconds from the barycentre");
-                return Err(failure(
-                    &table.name,
-                    format!("it is not the {body}'s: it starts {place}"),
-                ));
+                let cause = format!("it is not the {body}'s: it starts {place}");
+                return Err(Error::file(&table.name, cause));
             }
         }
         Ok(())
@@ -110,7 +108,7 @@ impl Ephemeris {
         let to = self.records[last][0] + self.step / 2.0;
         if !(from..=to).contains(&gps) {
             let cause = format!("it covers GPS {from} to {to}, but {gps} is needed");
-            return Err(failure(&self.name, cause));
+            return Err(Error::file(&self.name, cause));
         }
         let [time, vectors @ ..] = self.records[(((gps - from) / self.step) as usize).min(last)];
         let d = gps - time;
@@ -126,10 +124,6 @@ impl fmt::Debug for Ephemeris {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Ephemeris").field("name", &self.name).finish_non_exhaustive()
     }
-}
-
-fn failure(name: &str, cause: impl fmt::Display) -> Error {
-    Error::File { name: name.into(), cause: cause.to_string() }
 }
 
 fn read_all(stream: impl Read) -> io::Result<Vec<u8>> {

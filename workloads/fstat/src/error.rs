@@ -1,5 +1,7 @@
 //! What can go wrong.
 
+use std::fmt::Display;
+
 use crate::Band;
 
 /// Why the statistic cannot be computed.
@@ -32,6 +34,12 @@ pub enum Error {
     /// The backend failed.
     #[error(transparent)]
     Backend(#[from] skel::Error),
+}
+
+impl Error {
+    pub(crate) fn file(name: &str, cause: impl Display) -> Self {
+        Self::File { name: name.into(), cause: cause.to_string() }
+    }
 }
 
 /// A result with this crate's [`Error`].

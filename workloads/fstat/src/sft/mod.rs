@@ -37,7 +37,8 @@ impl SftFile {
     /// [`Error::File`], which names the first block that is damaged or breaks the format's rules.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let name = path.as_ref().display().to_string();
-        let (store, catalogue) = Store::open(path.as_ref()).map_err(|why| failure(&name, why))?;
+        let (store, catalogue) =
+            Store::open(path.as_ref()).map_err(|why| Error::file(&name, why))?;
         Ok(Self { name, store, catalogue })
     }
 
@@ -46,7 +47,7 @@ impl SftFile {
     /// # Errors
     /// As [`open`](Self::open).
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self> {
-        let catalogue = Catalogue::scan(&*bytes, None).map_err(|why| failure(name, why))?;
+        let catalogue = Catalogue::scan(&*bytes, None).map_err(|why| Error::file(name, why))?;
         Ok(Self { name: name.into(), store: Store::Memory(bytes), catalogue })
     }
 
@@ -124,7 +125,7 @@ impl SftFile {
 
     /// An error about this file.
     pub(crate) fn blame(&self, cause: impl fmt::Display) -> Error {
-        failure(&self.name, cause)
+        Error::file(&self.name, cause)
     }
 
     /// Says that it does not hold all of `bins`.
@@ -142,10 +143,6 @@ impl fmt::Debug for SftFile {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("SftFile").field("name", &self.name).finish_non_exhaustive()
     }
-}
-
-fn failure(name: &str, cause: impl fmt::Display) -> Error {
-    Error::File { name: name.into(), cause: cause.to_string() }
 }
 
 /// Where a file's bytes are.
