@@ -3,8 +3,6 @@
 use skel::prelude::*;
 
 use crate::barycentre::{Arrival, Direction, Vantage};
-use crate::resample::{Sfts, Sinc};
-use crate::series::Heterodyne;
 use crate::{Antenna, Resampled, Template};
 
 pub(crate) struct Detector {
@@ -36,16 +34,5 @@ impl Detector {
         self.arrivals = self.vantages.iter().map(arrival).collect();
         self.antenna =
             self.arrivals.iter().zip(&self.weights).map(|(it, &w)| Antenna::of(it, w)).sum();
-    }
-
-    /// Resamples the series to even steps of that time. `middle` is t_mid.
-    pub fn resample(
-        &mut self,
-        (heterodyne, sinc): (&Heterodyne, &Sinc),
-        middle: f64,
-        backend: &Backend,
-    ) -> skel::Result<()> {
-        let sfts = Sfts { starts: &self.starts, weights: &self.weights, arrivals: &self.arrivals };
-        self.resampled.resample((&self.series, sinc), sfts, (heterodyne, middle), backend)
     }
 }

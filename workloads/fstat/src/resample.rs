@@ -7,6 +7,7 @@ use skel::{Captured, Result};
 
 use crate::Error;
 use crate::barycentre::Arrival;
+use crate::detector::Detector;
 use crate::phase::turn;
 use crate::series::{Heterodyne, latest};
 
@@ -47,13 +48,6 @@ struct Span {
     b: f32,
 }
 
-/// What is known of a detector's SFTs.
-pub(crate) struct Sfts<'a> {
-    pub starts: &'a [f64],
-    pub weights: &'a [f64],
-    pub arrivals: &'a [Arrival],
-}
-
 impl Resampled {
     pub(crate) fn new(
         len: usize,
@@ -64,36 +58,39 @@ impl Resampled {
         let zeros = || backend.full([len], Complex::new(0.0, 0.0));
         Ok(Self { a: zeros()?, b: zeros()?, start: 0.0, step, heterodyne: heterodyne.frequency() })
     }
+}
 
-    /// Fills it from x, for the wave that `sfts` describes. `middle` is t_mid.
-    pub(crate) fn resample(
+impl Detector {
+    /// Resamples x to even steps of the time that [`Self::barycentre`] found. `middle` is t_mid.
+    pub fn resample(
         &mut self,
-        (series, Sinc { reach, taper }): (&Vector<Complex<f32>>, &Sinc),
-        sfts: Sfts,
-        (heterodyne, middle): (&Heterodyne, f64),
+        heterodyne: &Heterodyne,
+        Sinc { reach, taper }: &Sinc,
+        middle: f64,
         backend: &Backend,
     ) -> Result<()> {
+        let Self { starts, weights, arrivals, resampled: out, .. } = self;
+        let series = &self.series;
         let half = heterodyne.duration / 2.0;
-        let step = self.step;
-        let carrier = self.heterodyne;
-        let tau0 = sfts.arrivals[0].tau - sfts.arrivals[0].rate * half;
-        self.start = tau0 - middle;
+        let step = out.step;
+        let carrier = out.heterodyne;
+        let tau0 = arrivals[0].tau - arrivals[0].rate * half;
+        out.start = tau0 - middle;
 
-        let sample = |tau: f64| (((tau - tau0) / step).round() as usize).min(self.a.len() - 1);
-        let firsts: Vector<_> =
-            sfts.arrivals.iter().map(|it| sample(it.tau - it.rate * half)).collect();
+        let sample = |tau: f64| (((tau - tau0) / step).round() as usize).min(out.a.len() - 1);
+        let firsts: Vector<_> = arrivals.iter().map(|it| sample(it.tau - it.rate * half)).collect();
         let span = |(s, &Arrival { tau, rate, a, b }): (usize, &Arrival)| Span {
             last: sample(tau + rate * half),
-            origin: sfts.starts[s] - sfts.starts[0] + half + (tau0 - tau) / rate,
+            origin: starts[s] - starts[0] + half + (tau0 - tau) / rate,
             pace: 1.0 / rate,
-            a: (a * sfts.weights[s].sqrt()) as f32,
-            b: (b * sfts.weights[s].sqrt()) as f32,
+            a: (a * weights[s].sqrt()) as f32,
+            b: (b * weights[s].sqrt()) as f32,
         };
-        let spans: Vector<_> = sfts.arrivals.iter().enumerate().map(span).collect();
+        let spans: Vector<_> = arrivals.iter().enumerate().map(span).collect();
 
         let samples_a_second = 1.0 / heterodyne.step();
         let reach = *reach;
-        let resampled = indices(self.a.shape()).map(f!(|[i]| {
+        let resampled = indices(out.a.shape()).map(f!(|[i]| {
             let span = spans[latest(firsts, i)];
             let elapsed = i as f64 * step;
             let time = if i == 0 { 0.0 } else { span.origin + span.pace * elapsed };
@@ -105,7 +102,7 @@ impl Resampled {
             };
             (y * span.a, y * span.b)
         }));
-        resampled.run_into((&mut self.a, &mut self.b), backend)
+        resampled.run_into((&mut out.a, &mut out.b), backend)
     }
 }
 

@@ -136,7 +136,7 @@ impl Search {
         watch.lap(&mut timing.set_up)?;
         Ok(Self {
             backend: backend.clone(),
-            workspace: Workspace::empty(),
+            workspace: Workspace::default(),
             gain: duration / 2.0 * mean.sqrt(),
             two_f: backend.full([grid.bins], 0.0)?,
             batch: Matrix::full([0, grid.bins], 0.0)?,
@@ -312,7 +312,7 @@ impl Search {
         for detector in &mut self.detectors {
             detector.barycentre(template, self.epoch);
             watch.lap(&mut self.timing.barycentre)?;
-            detector.resample((&self.heterodyne, &self.sinc), self.middle, &self.backend)?;
+            detector.resample(&self.heterodyne, &self.sinc, self.middle, &self.backend)?;
             watch.lap(&mut self.timing.resample)?;
         }
         self.timing.sky_positions += 1;

@@ -13,6 +13,7 @@ use crate::timing::{Stopwatch, Timing};
 const DEVICE_BINS: usize = 1 << 23;
 const HOST_BINS: usize = 1 << 19;
 
+#[derive(Default)]
 pub(crate) struct Workspace {
     /// Each detector's z_a and z_b, and after them zeros to the length of the transform.
     padded: Vec<[Matrix<Complex<f32>>; 2]>,
@@ -30,10 +31,6 @@ pub(crate) fn rows_for(templates: usize, transform: Transform, backend: &Backend
 }
 
 impl Workspace {
-    pub fn empty() -> Self {
-        Self { padded: Vec::new(), spectra: Default::default(), amplitudes: Array::default() }
-    }
-
     /// Puts the amplitudes for `phases` into its first rows.
     pub fn fill(
         &mut self,
@@ -74,7 +71,7 @@ impl Workspace {
         backend: &Backend,
     ) -> Result<()> {
         // The old arrays make room first.
-        *self = Self::empty();
+        *self = Self::default();
         let zeros = || backend.full([rows, transform.len], Complex::new(0.0, 0.0));
         let pair = || Ok([zeros()?, zeros()?]);
         *self = Self {
