@@ -10,9 +10,7 @@ fn each_backend_is_set_beside_its_own_copy() {
     let sandbox = Sandbox::new();
     let names: Vec<_> = backends().iter().map(ToString::to_string).collect();
     let arguments = format!("bench {} --side 70 --json --plot chart.svg", names.join(" "));
-    let output = sandbox.command(&arguments).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let report: Value = serde_json::from_str(&sandbox.printed(&arguments)).unwrap();
     let chart = sandbox.text("chart.svg");
     for (n, name) in names.iter().enumerate() {
         let column = &report["backends"][n];
@@ -28,16 +26,10 @@ fn each_backend_is_set_beside_its_own_copy() {
 
 #[test]
 fn the_table_has_a_column_for_each_backend() {
-    let output = Sandbox::new().command("bench cpu:1 cpu:2 --side 1").output().unwrap();
-    let table = String::from_utf8(output.stdout).unwrap();
-    let has_row = |words: &[&str]| {
-        table.lines().any(|line| line.split_whitespace().eq(words.iter().copied()))
-    };
-    assert!(has_row(&["cpu:1", "cpu:2"]), "{table}");
-    assert_eq!(
-        table.lines().find(|it| it.starts_with("copy ")).unwrap().matches(" 1.00").count(),
-        2
-    );
+    let table = Sandbox::new().printed("bench cpu:1 cpu:2 --side 1");
+    assert!(table.lines().any(|line| line.split_whitespace().eq(["cpu:1", "cpu:2"])), "{table}");
+    let copy = table.lines().find(|line| line.starts_with("copy ")).unwrap();
+    assert_eq!(copy.matches(" 1.00").count(), 2);
 }
 
 #[test]

@@ -4,16 +4,14 @@ use std::fs;
 
 use support::backends;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, succeed};
 
 #[test]
 fn every_backend_passes_and_a_device_shows_its_kernels() {
     for backend in backends() {
         let sandbox = Sandbox::new();
         let mut command = sandbox.command(&format!("check --backend {backend}"));
-        let output = command.env("SKEL_KERNEL_DIR", "kernels").output().unwrap();
-        let report = String::from_utf8(output.stdout).unwrap();
-        assert!(output.status.success(), "{report}");
+        let (report, _) = succeed(command.env("SKEL_KERNEL_DIR", "kernels"));
         let lines: Vec<_> = report.lines().collect();
         let [heading, checks @ .., total] = &lines[..] else { panic!("{report}") };
         assert!(heading.contains(&backend.description()), "{report}");

@@ -3,15 +3,13 @@
 use serde_json::Value;
 use skel::Backend;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, succeed};
 
 #[test]
 fn json_accounts_for_every_backend_and_family() {
     // First, since a child that starts while OpenCL's loader does may inherit half of its list of drivers.
     let names: Vec<_> = Backend::all().iter().map(Backend::to_string).collect();
-    let output = Sandbox::new().command("devices --json").output().unwrap();
-    assert!(output.status.success());
-    let json: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let json: Value = serde_json::from_str(&Sandbox::new().printed("devices --json")).unwrap();
     let column = |list: &str, key: &str| -> Vec<&str> {
         json[list].as_array().unwrap().iter().map(|row| row[key].as_str().unwrap()).collect()
     };
@@ -25,8 +23,7 @@ fn json_accounts_for_every_backend_and_family() {
 
 #[test]
 fn the_members_of_a_cluster_are_the_default() {
-    let output = Sandbox::new().command("devices --backend cpu:1,cpu").output().unwrap();
-    let table = String::from_utf8(output.stdout).unwrap();
+    let table = Sandbox::new().printed("devices --backend cpu:1,cpu");
     assert!(table.lines().any(|it| it.starts_with("cpu ") && it.ends_with("(default)")), "{table}");
 }
 
@@ -35,10 +32,8 @@ fn the_table_is_printed_even_when_the_default_is_absent() {
     // While another test starts CUDA's OpenCL loader, a child would get only the first driver.
     let backends = Backend::all();
     let sandbox = Sandbox::new();
-    let output = sandbox.command("devices").env("SKEL_BACKEND", "cuda:99").output().unwrap();
-    assert!(output.status.success());
-    assert!(output.stderr.starts_with(b"warning: "));
-    let table = String::from_utf8(output.stdout).unwrap();
+    let (table, report) = succeed(sandbox.command("devices").env("SKEL_BACKEND", "cuda:99"));
+    assert!(report.starts_with("warning: "), "{report}");
     for backend in backends {
         assert!(table.lines().any(|line| line.starts_with(&format!("{backend} "))), "{table}");
     }

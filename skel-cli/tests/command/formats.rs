@@ -195,7 +195,7 @@ fn numbering_is_never_taken_for_weights() {
         if let Some(first) = flags.split_whitespace().next() {
             sandbox.refuse(convolve, &["may be values", first]);
         }
-        assert!(!sandbox.run(format!("{convolve} {flags}").trim_end()).contains("warning"));
+        assert!(!sandbox.run(&format!("{convolve} {flags}")).contains("warning"));
         let expected = array![[0.0, 1.0, 2.0], [1.0, 5.0, 6.0], [2.0, 7.0, 8.0]];
         assert_eq!(sandbox.load::<f64>("out.npy"), expected.into_dyn(), "{text}");
     }

@@ -10,7 +10,7 @@ use std::process::Command;
 use std::thread;
 
 use crate::remas::tune;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, succeed};
 
 const SPMV: &str = "spmv a.mtx --x x.txt -o";
 
@@ -28,13 +28,11 @@ fn a_stream_is_written_where_it_stands() {
     for name in ["-", "/dev/stdout", "/dev/fd/1", "link"] {
         let mut log = File::create(sandbox.path("log")).unwrap();
         writeln!(log, "earlier").unwrap();
-        let mut command = sandbox.command(&format!("{SPMV} {name}"));
-        assert!(command.stdout(log.try_clone().unwrap()).output().unwrap().status.success());
+        let arguments = format!("{SPMV} {name}");
+        succeed(sandbox.command(&arguments).stdout(log.try_clone().unwrap()));
         writeln!(log, "later").unwrap();
         assert_eq!(sandbox.read("log"), b"earlier\n1.5\n2.5\nlater\n", "{name}");
-
-        let piped = sandbox.command(&format!("{SPMV} {name}")).output().unwrap();
-        assert_eq!(piped.stdout, b"1.5\n2.5\n", "{name}");
+        assert_eq!(sandbox.printed(&arguments), "1.5\n2.5\n", "{name}");
     }
     assert!(!sandbox.path("-").exists());
 }

@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use ndarray::{Array, ArrayD, Dimension, IntoDimension};
 use ndarray_npy::{ReadableElement, WritableElement, read_npy, write_npy};
+use serde_json::Value;
 use support::seeded;
 use tempfile::TempDir;
 
@@ -35,6 +36,10 @@ impl Sandbox {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_slice(&self.read(name)).unwrap()
+    }
+
     pub fn save<T: WritableElement, D: Dimension>(&self, name: &str, array: &Array<T, D>) {
         write_npy(self.path(name), array).unwrap();
     }
@@ -47,16 +52,18 @@ impl Sandbox {
     pub fn command(&self, arguments: &str) -> Command {
         let program = env::var_os("SKEL_BIN").unwrap_or(env!("CARGO_BIN_EXE_skel").into());
         let mut command = Command::new(path::absolute(program).unwrap());
-        command.args(arguments.split(' ')).current_dir(&self.0).env("SKEL_BACKEND", "cpu");
+        command.args(arguments.split_whitespace()).current_dir(&self.0).env("SKEL_BACKEND", "cpu");
         command
     }
 
     /// Expects success, and gives standard error.
     pub fn run(&self, arguments: &str) -> String {
-        let output = self.command(arguments).output().unwrap();
-        let stderr = String::from_utf8(output.stderr).unwrap();
-        assert!(output.status.success(), "skel {arguments}: {stderr}");
-        stderr
+        succeed(&mut self.command(arguments)).1
+    }
+
+    /// Expects success, and gives standard output.
+    pub fn printed(&self, arguments: &str) -> String {
+        succeed(&mut self.command(arguments)).0
     }
 
     /// Runs the command once a shell has run `setup`.
@@ -86,6 +93,14 @@ impl Sandbox {
         contents.sort();
         contents
     }
+}
+
+/// Expects success, and gives standard output and standard error.
+pub fn succeed(command: &mut Command) -> (String, String) {
+    let output = command.output().unwrap();
+    let [out, err] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+    assert!(output.status.success(), "{command:?}: {out}{err}");
+    (out, err)
 }
 
 /// Bytes without a pattern, the same on every run.

@@ -21,7 +21,7 @@ fn sandbox(field: &str) -> Sandbox {
 #[track_caller]
 fn assert_gives(sandbox: &Sandbox, x: impl AsRef<[u8]>, flags: &str, expected: &str) {
     sandbox.write("x.txt", &x);
-    let report = sandbox.run(format!("{SPMV} {flags}").trim_end());
+    let report = sandbox.run(&format!("{SPMV} {flags}"));
     let y = sandbox.text("y.txt");
     assert!(
         y == expected && !report.contains("warning"),

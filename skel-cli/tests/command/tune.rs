@@ -3,23 +3,19 @@
 use serde_json::Value;
 use support::backends;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, succeed};
 
 #[test]
 fn it_reports_the_model_beside_the_best() {
     for backend in backends().iter().filter(|backend| backend.memory().is_some()) {
         let sandbox = Sandbox::new();
-        let tune = |format: &str, cache| {
-            let arguments =
-                format!("tune convolve --filters 2 --side 1200 --backend {backend}{format}");
-            let output = sandbox.command(&arguments).env("SKEL_CACHE_DIR", cache).output().unwrap();
-            let [out, err] =
-                [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-            assert!(output.status.success(), "{err}");
-            (out, err)
+        let arguments = format!("tune convolve --filters 2 --backend {backend}");
+        let tune = |flags: &str, cache| {
+            let mut command = sandbox.command(&format!("{arguments} --side 1200 {flags}"));
+            succeed(command.env("SKEL_CACHE_DIR", cache))
         };
 
-        let (json, warnings) = tune(" --json", "cache");
+        let (json, warnings) = tune("--json", "cache");
         let case = &serde_json::from_str::<Value>(&json).unwrap()["cases"][0];
         assert_eq!((&case["case"], &*warnings), (&"convolve 2 x 2, 4-byte items".into(), ""));
         let seconds = |trial: &str| case[trial]["seconds"].as_f64().unwrap();
@@ -34,10 +30,7 @@ fn it_reports_the_model_beside_the_best() {
         );
         assert!(warnings.starts_with("warning: the winners are not kept"), "{warnings}");
 
-        sandbox.refuse(
-            &format!("tune convolve --filters 2 --side 8 --backend {backend}"),
-            &["--side 8", "too small"],
-        );
+        sandbox.refuse(&format!("{arguments} --side 8"), &["--side 8", "too small"]);
     }
 }
 

@@ -3,14 +3,7 @@
 use std::process::Stdio;
 use std::time::Duration;
 
-use serde_json::Value;
-
 use super::pulsar::{DATA, PLACE, run, sandbox};
-use crate::sandbox::Sandbox;
-
-fn saved(sandbox: &Sandbox) -> Value {
-    serde_json::from_slice(&sandbox.read("saved")).unwrap()
-}
 
 #[test]
 fn a_killed_search_goes_on_to_the_same_list() {
@@ -29,7 +22,7 @@ fn a_killed_search_goes_on_to_the_same_list() {
     child.kill().unwrap();
     child.wait().unwrap();
 
-    let done = saved(&sandbox)["next"].clone();
+    let done = sandbox.json("saved")["next"].clone();
     let report = sandbox.run(&resumable);
     assert!(report.contains(&format!("resumed after {done} templates of 1053")), "{report}");
     assert_eq!(sandbox.read("out.csv"), sandbox.read("whole.csv"));
@@ -41,7 +34,7 @@ fn a_checkpoint_of_version_1_is_read() {
     let search = format!("{PLACE} --f1dot -3.1e-9:-1.1e-9:1e-9 --top 3 --checkpoint saved");
     let (whole, _) = run(&sandbox, &search);
     // The simulation's last bits depend on the machine.
-    let data = &saved(&sandbox)["search"]["data"];
+    let data = &sandbox.json("saved")["search"]["data"];
     sandbox
         .write("saved", include_str!("checkpoint-1.json").replace("\"DATA\"", &data.to_string()));
 

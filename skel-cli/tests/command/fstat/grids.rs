@@ -1,7 +1,5 @@
 //! Options that say where to search: the sky, orbits, default steps, times and thresholds.
 
-use serde_json::Value;
-
 use super::pulsar::{DATA, FREQUENCY, PLACE, run, sandbox};
 use super::table::Table;
 
@@ -24,7 +22,7 @@ fn steps_and_the_reference_time_come_from_the_data_that_are_kept() {
             "{FILES} {PLACE} --freq-band 1e-4 --f1dot -4e-9:0 {times} --threshold 0 -o out.csv --record out.json"
         ));
         let table = Table::parse(&sandbox.read("out.csv"));
-        let record: Value = serde_json::from_slice(&sandbox.read("out.json")).unwrap();
+        let record = sandbox.json("out.json");
         assert_eq!(record["span"], serde_json::json!([1_238_167_818.0, 1_238_185_818.0]));
         assert_eq!(record["ref_time"], record["span"][0]);
         assert_eq!(record["command"][1], "fstat");
@@ -43,7 +41,7 @@ fn steps_and_the_reference_time_come_from_the_data_that_are_kept() {
 fn the_loudest_candidate_has_the_pulsars_amplitudes() {
     let sandbox = sandbox();
     let (_, report) = run(&sandbox, &format!("{PLACE} --f1dot -2.1e-9 --record out.json"));
-    let record: Value = serde_json::from_slice(&sandbox.read("out.json")).unwrap();
+    let record = sandbox.json("out.json");
     let found = |name: &str| record["loudest"][name].as_f64().unwrap();
     assert_eq!((found("freq"), found("f1dot")), (FREQUENCY, -2.1e-9));
     assert!((found("h0") / 2e-24 - 1.0).abs() < 0.3 && found("cosi") > 0.4, "{record}");

@@ -19,8 +19,8 @@ fn one_template_gives_every_bin() {
     let svg = sandbox.text("out.svg");
     assert!(svg.contains("Frequency (Hz)") && svg.contains("50.004"), "{svg}");
 
-    let piped = sandbox.command(&format!("{DATA} {PLACE} --f1dot -2.1e-9 -o -")).output().unwrap();
-    assert_eq!(piped.stdout, sandbox.read("out.csv"));
+    let piped = sandbox.printed(&format!("{DATA} {PLACE} --f1dot -2.1e-9 -o -"));
+    assert_eq!(piped, sandbox.text("out.csv"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::bad_input::refuse_audio;
 use super::table::parse;
-use super::tune::{Depth, assert_followed, pcm, play, sandbox, wav};
+use super::tune::{Depth, assert_aligned, pcm, play, sandbox, wav};
 use crate::sandbox::{Sandbox, noise};
 
 /// The rows, and standard error.
@@ -100,7 +100,7 @@ fn a_flac_of_unknown_length_must_end_with_a_frame() {
     let sandbox = sandbox();
     let mut flac = sandbox.read("tune.flac");
     flac[22..26].fill(0);
-    assert_followed(&follow(&sandbox, &flac).0, "unknown length");
+    assert_aligned(&follow(&sandbox, &flac).0, "unknown length");
     refuse(&sandbox, &flac[..flac.len() - 9], "cut short");
 }
 

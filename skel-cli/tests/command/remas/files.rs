@@ -5,15 +5,13 @@ use std::fs;
 use support::backends;
 
 use super::table::parse;
-use super::tune::{Depth, FIXTURES, assert_followed, play, sandbox, wav};
+use super::tune::{Depth, FIXTURES, assert_aligned, assert_follows, play, sandbox, wav};
 
 #[test]
 fn every_backend_follows_and_reports_its_time() {
     let sandbox = sandbox();
     for backend in backends() {
-        let report =
-            sandbox.run(&format!("remas score.mid tune.wav -o out.csv --backend {backend}"));
-        assert_followed(&sandbox.read("out.csv"), &report);
+        let report = assert_follows(&sandbox, &format!("score.mid tune.wav --backend {backend}"));
         for part in [&format!("on {backend}: median"), "99th percentile", "of 130 over the 12.9ms"]
         {
             assert!(report.contains(part) && !report.contains("warning"), "{report}");
@@ -26,9 +24,9 @@ fn compressed_formats() {
     let sandbox = sandbox();
     for (name, bytes) in FIXTURES.into_iter().filter(|(name, _)| name.starts_with("tune")) {
         // The contents tell the format.
-        sandbox.write("audio", bytes);
-        sandbox.run("remas score.mid audio -o out.csv");
-        assert_followed(&sandbox.read("out.csv"), name);
+        let name = name.replace('.', "-");
+        sandbox.write(&name, bytes);
+        assert_follows(&sandbox, &format!("score.mid {name}"));
     }
 }
 
@@ -38,18 +36,15 @@ fn rates_depths_and_channels() {
     for (rate, channels, depth) in
         [(11_025, 1, Depth::U8), (48_000, 6, Depth::I24), (96_000, 2, Depth::F32)]
     {
-        sandbox.write("in.wav", wav(&play(rate), rate, channels, depth));
-        sandbox.run("remas score.mid in.wav -o out.csv");
-        assert_followed(&sandbox.read("out.csv"), &format!("{rate} Hz, {channels} x {depth:?}"));
+        sandbox.write(&format!("{rate}.wav"), wav(&play(rate), rate, channels, depth));
+        assert_follows(&sandbox, &format!("score.mid {rate}.wav"));
     }
 }
 
 #[test]
 fn another_beta_in_f64_to_standard_output() {
-    let output =
-        sandbox().command("remas score.mid tune.wav -o - --beta 1 --f64").output().unwrap();
-    assert!(output.status.success());
-    assert_followed(&output.stdout, "beta 1");
+    let rows = sandbox().printed("remas score.mid tune.wav -o - --beta 1 --f64");
+    assert_aligned(rows.as_bytes(), "beta 1");
 }
 
 #[test]

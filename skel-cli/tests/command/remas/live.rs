@@ -2,15 +2,15 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
 use super::containers::{aiff, constant_rate, rf64};
 use super::table::parse;
-use super::tune::{Depth, assert_followed, pcm, play, sandbox};
-use crate::sandbox::Sandbox;
+use super::tune::{Depth, assert_aligned, pcm, play, sandbox};
+use crate::sandbox::{Sandbox, succeed};
 
 /// Only so that a row that never comes fails the test, and does not hang it.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -22,6 +22,14 @@ fn start(sandbox: &Sandbox, output: &str) -> Child {
     let samples = pcm(&play(44_100)[..5700 + 30 * 570], 1, Depth::I16);
     child.stdin.as_mut().unwrap().write_all(&samples).unwrap();
     child
+}
+
+/// The command, with `samples` on its standard input.
+fn fed(sandbox: &Sandbox, samples: &[u8], options: &str) -> Command {
+    sandbox.write("in.raw", samples);
+    let mut command = sandbox.command(&format!("remas score.mid - {options}"));
+    command.stdin(File::open(sandbox.path("in.raw")).unwrap());
+    command
 }
 
 /// Whether `line` is the row of the last frame that [`start`] completes.
@@ -59,29 +67,24 @@ fn an_interrupted_run_keeps_its_rows() {
 
 #[test]
 fn rate_and_channels_can_be_given() {
-    let sandbox = sandbox();
-    sandbox.write("in.raw", [pcm(&play(48_000), 2, Depth::I16), vec![0]].concat());
-    let mut command = sandbox.command("remas score.mid - -o - --rate 48000 --channels 2");
-    let output = command.stdin(File::open(sandbox.path("in.raw")).unwrap()).output().unwrap();
-    let report = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.success() && report.contains("last sample is incomplete"), "{report}");
-    assert_followed(&output.stdout, "48 kHz stereo");
+    let samples = [pcm(&play(48_000), 2, Depth::I16), vec![0]].concat();
+    let (rows, report) = succeed(&mut fed(&sandbox(), &samples, "-o - --rate 48000 --channels 2"));
+    assert!(report.contains("last sample is incomplete"), "{report}");
+    assert_aligned(rows.as_bytes(), "48 kHz stereo");
 }
 
 #[test]
 fn an_audio_file_is_not_taken_for_samples() {
     let sandbox = sandbox();
-    sandbox.write("tune.rf64", rf64(&sandbox.read("tune.wav")));
-    sandbox.write("tune.aiff", aiff(false));
-    sandbox.write("tune.m4a", b"\0\0\0\x1cftypM4A ".repeat(1000));
-    sandbox
-        .write("tune.aac", [&b"\xff\xf1\x50\x80\x04\x1f\xfc"[..], &[1; 25]].concat().repeat(500));
-    sandbox.write("untagged.mp3", constant_rate(&sandbox));
-    let kinds = ["wav", "flac", "mp3", "ogg", "rf64", "aiff", "m4a", "aac"];
-    for name in kinds.map(|kind| format!("tune.{kind}")).into_iter().chain(["untagged.mp3".into()])
-    {
-        let mut command = sandbox.command("remas score.mid - -o out.csv");
-        let output = command.stdin(File::open(sandbox.path(&name)).unwrap()).output().unwrap();
+    let files = ["tune.wav", "tune.flac", "tune.mp3", "tune.ogg"].map(|it| (it, sandbox.read(it)));
+    for (name, bytes) in files.into_iter().chain([
+        ("RF64", rf64(&sandbox.read("tune.wav"))),
+        ("AIFF", aiff(false)),
+        ("M4A", b"\0\0\0\x1cftypM4A ".repeat(1000)),
+        ("AAC", [&b"\xff\xf1\x50\x80\x04\x1f\xfc"[..], &[1; 25]].concat().repeat(500)),
+        ("untagged MP3", constant_rate(&sandbox)),
+    ]) {
+        let output = fed(&sandbox, &bytes, "-o out.csv").output().unwrap();
         assert!(String::from_utf8(output.stderr).unwrap().contains("not raw samples"), "{name}");
         assert!(!output.status.success() && !sandbox.path("out.csv").exists());
     }
@@ -89,9 +92,7 @@ fn an_audio_file_is_not_taken_for_samples() {
 
 #[test]
 fn samples_may_start_as_a_frame_of_mp3_does() {
-    let sandbox = sandbox();
-    sandbox.write("in.raw", [b"\xff\xfb\x90\0", &pcm(&play(44_100), 1, Depth::I16)[4..]].concat());
-    let mut command = sandbox.command("remas score.mid - -o -");
-    let output = command.stdin(File::open(sandbox.path("in.raw")).unwrap()).output().unwrap();
-    assert!(output.status.success() && parse(&output.stdout).last().unwrap().0 > 1.72);
+    let samples = [b"\xff\xfb\x90\0", &pcm(&play(44_100), 1, Depth::I16)[4..]].concat();
+    let (rows, _) = succeed(&mut fed(&sandbox(), &samples, "-o -"));
+    assert!(parse(rows.as_bytes()).last().unwrap().0 > 1.72);
 }

@@ -1,6 +1,6 @@
 //! The modes, the tuning, confidence and training.
 
-use super::tune::{Depth, assert_followed, midi, play, sandbox, wav};
+use super::tune::{Depth, assert_follows, midi, play, sandbox, wav};
 
 #[test]
 fn a_tuning_is_reported_or_stated() {
@@ -11,18 +11,14 @@ fn a_tuning_is_reported_or_stated() {
     // The score is a tone lower than what is played.
     sandbox.write("low.mid", midi(&[58, 62, 65, 70, 63, 60]));
     for mode in ["recover", "paper"] {
-        let report =
-            sandbox.run(&format!("remas low.mid tune.wav -o out.csv --tuning 494 --mode {mode}"));
-        assert_followed(&sandbox.read("out.csv"), &report);
+        assert_follows(&sandbox, &format!("low.mid tune.wav --tuning 494 --mode {mode}"));
     }
     sandbox.refuse("remas score.mid tune.wav -o out.csv --tuning 44", &["between 220 and 880"]);
 }
 
 #[test]
 fn a_cluster_follows_too() {
-    let sandbox = sandbox();
-    let report = sandbox.run("remas score.mid tune.wav -o out.csv --backend cpu:1,cpu:1,cpu:1");
-    assert_followed(&sandbox.read("out.csv"), &report);
+    assert_follows(&sandbox(), "score.mid tune.wav --backend cpu:1,cpu:1,cpu:1");
 }
 
 #[test]
@@ -48,9 +44,8 @@ fn a_wrong_rate_is_not_followed_in_silence() {
 #[test]
 fn templates_are_trained_on_a_recording_of_the_piece() {
     let sandbox = sandbox();
-    let report = sandbox.run("remas score.mid tune.wav -o out.csv --train tune.ogg");
+    let report = assert_follows(&sandbox, "score.mid tune.wav --train tune.ogg");
     assert!(report.contains("learnt the chords of 100%"), "{report}");
-    assert_followed(&sandbox.read("out.csv"), &report);
 
     sandbox.write("part.wav", wav(&play(44_100)[..25_000], 44_100, 1, Depth::I16));
     for (file, cause) in

@@ -27,8 +27,15 @@ pub fn sandbox() -> Sandbox {
     sandbox
 }
 
+/// Expects `skel remas` to follow the tune with these `arguments`, and gives standard error.
+pub fn assert_follows(sandbox: &Sandbox, arguments: &str) -> String {
+    let report = sandbox.run(&format!("remas {arguments} -o out.csv"));
+    assert_aligned(&sandbox.read("out.csv"), &format!("{arguments}: {report}"));
+    report
+}
+
 /// Expects every note to be found within 60 ms, about half a frame, and rows up to the end.
-pub fn assert_followed(csv: &[u8], context: &str) {
+pub fn assert_aligned(csv: &[u8], context: &str) {
     let found = parse(csv);
     let truth: Vec<_> = (0..PITCHES.len()).map(|i| (ONSETS[i], 0.25 * i as f64)).collect();
     // The gate opens as the first note enters a frame, which is 65 ms ahead of the frame's centre.
