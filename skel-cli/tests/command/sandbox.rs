@@ -10,9 +10,6 @@ use serde_json::Value;
 use support::seeded;
 use tempfile::TempDir;
 
-pub const EDGES: [&str; 7] =
-    ["clamp", "wrap", "reflect", "mirror", "valid", "constant", "constant:-7.5"];
-
 pub struct Sandbox(TempDir);
 
 impl Sandbox {

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use support::{backends, data, python};
 
-use crate::sandbox::{EDGES, Sandbox, noise};
+use super::EDGES;
+use crate::sandbox::{Sandbox, noise};
 
 const PHOTOGRAPHS: [&str; 3] = ["camera.png", "chelsea.png", "coffee.png"];
 

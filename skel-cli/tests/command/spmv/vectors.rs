@@ -3,8 +3,8 @@
 use ndarray::{ShapeBuilder, array};
 use skel::Complex;
 
+use super::{SPMV, gzip};
 use crate::sandbox::{Sandbox, npy};
-use crate::spmv::{SPMV, gzip};
 
 const REAL: &str = "1.5\n-2.0\n3.0\n";
 const COMPLEX: &str = "1.5 4.0\n-2.0 5.0\n3.0 6.0\n";

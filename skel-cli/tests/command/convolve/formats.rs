@@ -10,6 +10,7 @@ use image::{
 };
 use ndarray::{Axis, array, s};
 
+use super::filtered;
 use crate::sandbox::{Sandbox, noise, npy, npy_with};
 
 #[test]
@@ -87,8 +88,7 @@ fn jpeg_is_turned_upright() {
     let bright_left = GrayImage::from_fn(16, 8, |x, _| Luma([if x < 8 { 200 } else { 0 }]));
     bright_left.write_with_encoder(encoder).unwrap();
 
-    sandbox.run("convolve in.jpg -o out.npy --filter box:1");
-    let result = sandbox.load::<f32>("out.npy");
+    let result = filtered::<f32>(&sandbox, "in.jpg --filter box:1");
     assert_eq!(result.shape(), [16, 8]);
     assert!(result[[0, 4]] > 190.0 && result[[15, 4]] < 10.0);
 }
@@ -128,10 +128,11 @@ fn npy_takes_every_real_dtype_in_either_byte_order() {
         let big: Vec<u8> = little.iter().rev().copied().collect();
         for (order, bytes) in [('<', little), ('>', &big)] {
             sandbox.write("in.npy", npy(&format!("{order}{dtype}"), "(1,)", bytes));
-            sandbox.run("convolve in.npy -o out.npy --filter box:1");
             let result = match dtype {
-                "u4" | "i4" | "u8" | "i8" | "f8" => sandbox.load::<f64>("out.npy"),
-                _ => sandbox.load::<f32>("out.npy").mapv(f64::from),
+                "u4" | "i4" | "u8" | "i8" | "f8" => {
+                    filtered::<f64>(&sandbox, "in.npy --filter box:1")
+                }
+                _ => filtered::<f32>(&sandbox, "in.npy --filter box:1").mapv(f64::from),
             };
             assert_eq!(result, array![value].into_dyn(), "{order}{dtype}");
         }
@@ -146,9 +147,8 @@ fn npy_headers_are_read_as_any_writer_spells_them() {
         r#"{"shape":(2,3,),"fortran_order":False,"descr":"u1"}"#,
     ] {
         sandbox.write("in.npy", npy_with(header, &[1, 2, 3, 4, 5, 6]));
-        sandbox.run("convolve in.npy -o out.npy --filter box:1");
         let expected = array![[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]].into_dyn();
-        assert_eq!(sandbox.load::<f32>("out.npy"), expected, "{header}");
+        assert_eq!(filtered::<f32>(&sandbox, "in.npy --filter box:1"), expected, "{header}");
     }
 }
 
@@ -226,6 +226,5 @@ fn a_box_keeps_a_flat_level() {
     let sandbox = Sandbox::new();
     let ones = ndarray::Array2::<f64>::ones([9, 11]);
     sandbox.save("in.npy", &ones);
-    sandbox.run("convolve in.npy -o out.npy --filter box:6");
-    assert_eq!(sandbox.load::<f64>("out.npy"), ones.into_dyn());
+    assert_eq!(filtered::<f64>(&sandbox, "in.npy --filter box:6"), ones.into_dyn());
 }

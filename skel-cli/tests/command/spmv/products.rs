@@ -1,16 +1,13 @@
 //! `skel spmv` gives the right products.
 
 use std::fs;
-use std::io::Write;
 
-use flate2::{Compression, write::GzEncoder};
 use ndarray::{Array2, array};
 use skel::Complex;
 use support::{backends, data, seeded};
 
+use super::{SPMV, gzip};
 use crate::sandbox::Sandbox;
-
-pub const SPMV: &str = "spmv a.mtx --x x.txt -o y.txt";
 
 /// `[[1.5, 0, -2], [0, 0, 0], [0, 30, 4]]`
 const PLAIN: &str =
@@ -27,12 +24,6 @@ fn product(matrix: impl AsRef<[u8]>, x: impl AsRef<[u8]>) -> String {
 
 fn numbers(text: &str) -> Vec<Vec<f64>> {
     text.lines().map(|line| line.split(' ').map(|word| word.parse().unwrap()).collect()).collect()
-}
-
-pub fn gzip(text: &str) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-    encoder.write_all(text.as_bytes()).unwrap();
-    encoder.finish().unwrap()
 }
 
 /// `sum |a x|` of each row of a well-formed file, against which the row's error is measured.

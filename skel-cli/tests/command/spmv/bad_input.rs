@@ -1,7 +1,7 @@
 //! `skel spmv` names the file, the line and the cause, and keeps an earlier result.
 
+use super::{SPMV, gzip};
 use crate::sandbox::Sandbox;
-use crate::spmv::{SPMV, gzip};
 
 const GOOD: &str = "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 1\n";
 

@@ -1,8 +1,8 @@
 //! A JPEG that lost or gained bytes is refused, and an untidy one is not.
 
+use super::filtered;
 use crate::sandbox::Sandbox;
 
-const COPY: &str = "convolve in.jpg -o out.npy --filter box:1";
 /// One picture in two codings. See `fixtures/make.sh`.
 const FILES: [&[u8]; 2] =
     [include_bytes!("fixtures/progressive.jpg"), include_bytes!("fixtures/restarts.jpg")];
@@ -12,8 +12,7 @@ fn every_spelling_gives_the_same_pixels() {
     let sandbox = Sandbox::new();
     let pixels = |bytes: &[u8]| {
         sandbox.write("in.jpg", bytes);
-        sandbox.run(COPY);
-        sandbox.load::<f32>("out.npy")
+        filtered::<f32>(&sandbox, "in.jpg --filter box:1")
     };
     let expected = pixels(FILES[0]);
     assert_eq!(expected.shape(), [53, 75, 3]);
@@ -21,11 +20,8 @@ fn every_spelling_gives_the_same_pixels() {
         // After the JFIF header, before the last marker, and after it.
         for at in [20, file.len() - 2, file.len()] {
             for padding in [[0; 5], [0xFF; 5]] {
-                assert_eq!(
-                    pixels(&[&file[..at], &padding, &file[at..]].concat()),
-                    expected,
-                    "{at}"
-                );
+                let padded = [&file[..at], &padding, &file[at..]].concat();
+                assert_eq!(pixels(&padded), expected, "{at}");
             }
         }
     }
@@ -39,7 +35,7 @@ fn damage_within_the_scans_is_refused() {
             let (front, back) = file.split_at(at);
             for rest in [&back[200..], &file[at - 200..], &[0xFF, 0xD9], &[]] {
                 sandbox.write("in.jpg", [front, rest].concat());
-                sandbox.refuse(COPY, &["in.jpg"]);
+                sandbox.refuse("convolve in.jpg -o out.npy --filter box:1", &["in.jpg"]);
             }
         }
     }

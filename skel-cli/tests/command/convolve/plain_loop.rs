@@ -3,7 +3,8 @@
 use ndarray::{Array2, Array3, array, s};
 use support::backends;
 
-use crate::sandbox::{EDGES, Sandbox, noise};
+use super::{EDGES, filtered};
+use crate::sandbox::{Sandbox, noise};
 
 /// Where position `at` of an extended axis lies inside it, unless a constant is there.
 fn fold(mut at: isize, len: usize, edge: &str) -> Option<usize> {
@@ -56,10 +57,14 @@ fn a_table_of_weights_in_every_edge_mode() {
             let is_cpu = backend.to_string().starts_with("cpu");
             let flips = if is_cpu { &both[..] } else { &both[index % 2..][..1] };
             for &(flag, flip) in flips {
-                let options = format!("--backend {backend} --edge {edge}{flag}");
-                sandbox.run(&format!("convolve in.npy -o out.npy --filter filter.csv {options}"));
-                let result = sandbox.load::<f32>("out.npy").mapv(f64::from);
-                assert_eq!(result, reference(&image, &filter, edge, flip).into_dyn(), "{options}");
+                let arguments =
+                    format!("in.npy --backend {backend} --filter filter.csv --edge {edge}{flag}");
+                let result = filtered::<f32>(&sandbox, &arguments).mapv(f64::from);
+                assert_eq!(
+                    result,
+                    reference(&image, &filter, edge, flip).into_dyn(),
+                    "{arguments}"
+                );
             }
         }
     }
@@ -85,13 +90,12 @@ fn the_named_filters() {
     ];
     for backend in backends() {
         for (name, filter, edge) in &cases {
-            let options = format!("--backend {backend} --filter {name} --edge {edge}");
-            sandbox.run(&format!("convolve in.npy -o out.npy {options}"));
-            let result = sandbox.load::<f32>("out.npy");
+            let arguments = format!("in.npy --backend {backend} --filter {name} --edge {edge}");
+            let result = filtered::<f32>(&sandbox, &arguments);
             let expected = reference(&image, filter, edge, false);
-            assert_eq!(result.shape(), expected.shape(), "{options}");
+            assert_eq!(result.shape(), expected.shape(), "{arguments}");
             let close = |(&got, want): (&f32, f64)| (f64::from(got) - want).abs() < 2e-4;
-            assert!(result.iter().zip(expected).all(close), "{options}");
+            assert!(result.iter().zip(expected).all(close), "{arguments}");
         }
     }
 }
