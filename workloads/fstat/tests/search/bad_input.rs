@@ -1,38 +1,17 @@
 //! What a search refuses, and what it says.
 
-use skel::Backend;
 use skel_fstat::{
     Band, Error, Grid, Noise, Observation, Result, Search, Simulation, Sky, Template,
 };
 
-use crate::simulated::{BAND, SKY, START, assumed, template};
-
-const GRID: Grid = Grid { step: 1e-5, bins: 100 };
-
-pub fn cpu() -> Backend {
-    "cpu".parse().unwrap()
-}
-
-fn data(change: impl FnOnce(&mut Simulation)) -> Observation {
-    let mut simulation = Simulation::new(&["H1"], START, 8, BAND);
-    change(&mut simulation);
-    simulation.run(&cpu()).unwrap()
-}
-
-fn search(data: &Observation) -> Result<Search> {
-    Search::new(data, BAND, GRID, &Noise::default(), &cpu())
-}
-
-#[track_caller]
-pub fn assert_says<T>(outcome: Result<T>, words: &[&str]) {
-    let message = outcome.err().expect("a refusal").to_string();
-    assert!(words.iter().all(|word| message.contains(word)), "{message}");
-}
+use crate::setting::{
+    BAND, GRID, SKY, START, assert_says, assumed, cpu, data, search, template, two_f,
+};
 
 #[test]
 fn a_template_that_leaves_the_band_is_refused_and_the_search_goes_on() -> Result<()> {
     let mut search = search(&data(|_| ()))?;
-    let good = search.compute(&template(SKY, &[100.0]))?.two_f().read()?.to_vec();
+    let good = two_f(&mut search)?;
     let opposite = Sky { alpha: SKY.alpha + std::f64::consts::PI, delta: -SKY.delta };
     let near_the_edge = [SKY, opposite].map(|sky| search.check(&template(sky, &[99.9751])).is_ok());
     assert!(near_the_edge[0] != near_the_edge[1], "the Doppler shift takes one of them out");
@@ -41,7 +20,7 @@ fn a_template_that_leaves_the_band_is_refused_and_the_search_goes_on() -> Result
         let refusal = search.compute(&template(SKY, spin)).map(drop);
         assert!(matches!(refusal, Err(Error::OutOfBand { .. })), "{spin:?}");
     }
-    assert_eq!(search.compute(&template(SKY, &[100.0]))?.two_f().read()?, good);
+    assert_eq!(two_f(&mut search)?, good);
     Ok(())
 }
 
@@ -81,17 +60,16 @@ fn silence_cannot_be_whitened_by_its_median() {
 #[test]
 fn an_assumed_noise_is_refused_unless_two_f_is_in_range() -> Result<()> {
     let data = data(|_| ());
-    let two_f = |level: f64| -> Result<f64> {
+    let first_bin = |level: f64| -> Result<f64> {
         let noise = Noise::Assumed(vec![("H1".into(), level)]);
-        let mut search = Search::new(&data, BAND, GRID, &noise, &cpu())?;
-        Ok(search.compute(&template(SKY, &[100.0]))?.two_f().read()?[0].into())
+        Ok(two_f(&mut Search::new(&data, BAND, GRID, &noise, &cpu())?)?[0].into())
     };
     for level in [1e-32, 1e-12] {
-        let ratio = two_f(level)? * (level / 1e-23).powi(2) / two_f(1e-23)?;
+        let ratio = first_bin(level)? * (level / 1e-23).powi(2) / first_bin(1e-23)?;
         assert!((ratio - 1.0).abs() < 1e-4, "{level}: {ratio}");
     }
     for level in [1e-100, 1e-46, 1e-40, 1.0, 1e23] {
-        assert_says(two_f(level), &["H1", "times the assumed noise", "1/√Hz"]);
+        assert_says(first_bin(level), &["H1", "times the assumed noise", "1/√Hz"]);
     }
     Ok(())
 }

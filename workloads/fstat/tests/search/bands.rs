@@ -3,20 +3,13 @@
 use std::ops::Range;
 
 use crc::{CRC_64_GO_ISO, Crc};
-use skel_fstat::{Grid, Noise, Observation, Result, Search, SftFile, Simulation};
+use skel_fstat::{Result, SftFile};
 
-use crate::bad_input::{assert_says, cpu};
-use crate::simulated::{BAND, SKY, START, template};
-
-fn simulate(seed: u64) -> Observation {
-    let mut simulation = Simulation::new(&["H1"], START, 8, BAND);
-    simulation.seed = seed;
-    simulation.run(&cpu()).unwrap()
-}
+use crate::setting::{assert_says, data, search, two_f};
 
 /// Those `blocks` of a simulated file, with the `bins` that are counted from its first.
 fn cut(seed: u64, blocks: Range<usize>, bins: Range<usize>) -> SftFile {
-    let file = &simulate(seed).sfts[0];
+    let file = &data(|it| it.seed = seed).sfts[0];
     let mut whole = Vec::new();
     let mut bytes = Vec::new();
     file.write_to(&mut whole).unwrap();
@@ -33,31 +26,29 @@ fn cut(seed: u64, blocks: Range<usize>, bins: Range<usize>) -> SftFile {
     SftFile::from_bytes(&format!("from {}", bins.start), bytes).unwrap()
 }
 
-fn two_f(sfts: Vec<SftFile>) -> Result<Vec<f32>> {
-    let mut data = simulate(0);
-    let grid = Grid { step: 1e-5, bins: 100 };
+fn two_f_in(sfts: Vec<SftFile>) -> Result<Vec<f32>> {
+    let mut data = data(|_| ());
     data.sfts = sfts;
-    let mut search = Search::new(&data, BAND, grid, &Noise::default(), &cpu())?;
-    Ok(search.compute(&template(SKY, &[100.0]))?.two_f().read()?.to_vec())
+    two_f(&mut search(&data)?)
 }
 
 #[test]
 fn adjoining_and_overlapping_bands_give_the_result_of_the_whole() -> Result<()> {
-    let whole = two_f(simulate(0).sfts)?;
+    let whole = two_f_in(data(|_| ()).sfts)?;
     for pieces in [
         &[(0..8, 100..999), (0..8, 0..100)][..],
         &[(0..8, 0..120), (0..8, 90..999), (0..8, 95..105)],
         &[(3..8, 0..999), (0..3, 0..1), (0..3, 1..150), (0..1, 150..999), (1..3, 150..999)],
     ] {
         let files = pieces.iter().cloned().map(|(blocks, bins)| cut(0, blocks, bins));
-        assert_eq!(two_f(files.collect())?, whole, "{pieces:?}");
+        assert_eq!(two_f_in(files.collect())?, whole, "{pieces:?}");
     }
     Ok(())
 }
 
 #[test]
 fn bands_that_leave_a_gap_or_disagree_are_refused() {
-    let above = |upper| two_f(vec![cut(0, 0..8, 0..100), upper]);
+    let above = |upper| two_f_in(vec![cut(0, 0..8, 0..100), upper]);
     assert_says(above(cut(0, 0..8, 101..999)), &["no file has 99.99", "GPS 1400000000"]);
     assert_says(above(cut(0, 0..7, 100..999)), &["from 0: ", "no file has", "GPS 1400012600"]);
     assert_says(above(cut(1, 0..8, 99..999)), &["from 99: ", "differs from another file's"]);

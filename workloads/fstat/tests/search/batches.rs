@@ -5,7 +5,7 @@ use skel_fstat::{Error, Grid, Result, Search, Simulation, Sky, TopList};
 use support::backends;
 use support::lalsuite::relative_l2;
 
-use crate::simulated::{BAND, SCORPIUS, SKY, START, assumed, template};
+use crate::setting::{BAND, SCORPIUS, SKY, START, assumed, template};
 
 #[test]
 fn a_batch_gives_what_its_templates_do_one_by_one() -> Result<()> {

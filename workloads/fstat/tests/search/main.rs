@@ -4,5 +4,6 @@ mod bad_input;
 mod bands;
 mod batches;
 mod lalsuite;
+mod setting;
 mod simulated;
 mod top;

@@ -4,21 +4,10 @@ use skel::prelude::*;
 use skel_fstat::{Band, Grid, Noise, Orbit, Pulsar, Result, Search, Simulation, Sky, Template};
 use support::backends;
 
-pub const START: i32 = 1_400_000_000;
-pub const BAND: Band = Band { low: 99.975, high: 100.025 };
-pub const SKY: Sky = Sky { alpha: 2.0, delta: -0.5 };
-pub const SCORPIUS: Orbit =
-    Orbit { asini: 0.3, period: 68_023.7, ecc: 0.2, argp: 1.1, tp: 1_400_020_000.0 };
+use crate::setting::{BAND, SCORPIUS, SKY, START, assumed, template};
+
 const SFTS: usize = 48;
 const SPAN: f64 = SFTS as f64 * 1800.0;
-
-pub fn template(sky: Sky, spin: &[f64]) -> Template {
-    Template::new(sky, START.into(), spin).unwrap()
-}
-
-pub fn assumed() -> Noise {
-    Noise::Assumed(vec![("H1".into(), 1e-23), ("V1".into(), 1e-23)])
-}
 
 fn simulation(pulsar: Option<Pulsar>) -> Simulation {
     let mut simulation = Simulation::new(&["V1", "H1"], START, SFTS, BAND);
