@@ -1,15 +1,10 @@
 //! What a follower reports, and what that costs.
 
-use std::sync::LazyLock;
-
 use skel::{Backend, Float, Source};
 use skel_remas::{BANDS, Error, FRAME, Follower, HOP, Mode, Note, Options, Position, Score, Tie};
 use support::backends;
 
-use crate::performance::{notes, played_at, samples};
-
-static SCORE: LazyLock<Score> = LazyLock::new(|| Score::from_notes(&notes()).unwrap());
-static SOUND: LazyLock<Vec<f32>> = LazyLock::new(samples);
+use crate::performance::{SCORE, SOUND, notes, played_at};
 
 fn follower(backend: &Backend) -> Follower<f32> {
     Follower::new(&SCORE, 1.5, backend).unwrap()

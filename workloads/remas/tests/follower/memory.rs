@@ -3,9 +3,9 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use skel_remas::{Follower, HOP, Score};
+use skel_remas::{Follower, HOP};
 
-use crate::performance::{notes, samples};
+use crate::performance::{SCORE, SOUND};
 
 thread_local! {
     /// The bytes that this thread has allocated, less those that it has freed.
@@ -34,12 +34,10 @@ unsafe impl GlobalAlloc for Counting {
 
 #[test]
 fn the_heap_does_not_grow() {
-    let score = Score::from_notes(&notes()).unwrap();
-    let sound = samples();
     // With one thread, all the work is on this one.
-    let mut follower = Follower::<f32>::new(&score, 1.5, &"cpu:1".parse().unwrap()).unwrap();
-    follower.push(&sound[..40 * HOP]).unwrap();
+    let mut follower = Follower::<f32>::new(&SCORE, 1.5, &"cpu:1".parse().unwrap()).unwrap();
+    follower.push(&SOUND[..40 * HOP]).unwrap();
     let before = HELD.get();
-    assert_eq!(follower.push(&sound[40 * HOP..120 * HOP + 9]).unwrap().len(), 80);
+    assert_eq!(follower.push(&SOUND[40 * HOP..120 * HOP + 9]).unwrap().len(), 80);
     assert_eq!(HELD.get(), before);
 }

@@ -8,7 +8,7 @@ use skel::{Backend, Float, Number, Source, View};
 use skel_remas::{FRAME, Follower, HOP, Mode, Options, SAMPLE_RATE, Score};
 use support::{backends, data, python};
 
-use crate::performance::samples;
+use crate::performance::SOUND;
 
 /// The lines that `stages.py` prints.
 fn run_model(folder: &Path, midi: &Path, beta: f64, sound: &[i16]) -> Option<[Vec<f64>; 7]> {
@@ -72,7 +72,7 @@ fn every_stage_agrees_with_the_model() {
     let midi = folder.join("data/mozart_piano/score.mid");
     let score = Score::from_midi(&std::fs::read(&midi).unwrap()).unwrap();
     // The two need not match for this, and the sound has a pause for the gate to wait through.
-    let integers: Vec<i16> = samples()[..60 * HOP].iter().map(|x| (x * 32768.0) as i16).collect();
+    let integers: Vec<i16> = SOUND[..60 * HOP].iter().map(|x| (x * 32768.0) as i16).collect();
     let sound: Vec<f32> = integers.iter().map(|&x| f32::from(x) / 32768.0).collect();
 
     for beta in [0.0, 1.0, 1.5] {

@@ -1,14 +1,18 @@
 //! A short piece, and a synthesised performance of it whose tempo sways.
 
 use std::f64::consts::TAU;
+use std::sync::LazyLock;
 
 use skel::Rng;
-use skel_remas::{Note, SAMPLE_RATE};
+use skel_remas::{Note, SAMPLE_RATE, Score};
 
 const MELODY: [u8; 16] = [72, 76, 79, 77, 74, 71, 72, 67, 69, 72, 77, 76, 74, 79, 71, 72];
 const BASS: [u8; 4] = [48, 43, 53, 55];
 /// The seconds of a melody note in the score.
 const STEP: f64 = 0.25;
+
+pub static SCORE: LazyLock<Score> = LazyLock::new(|| Score::from_notes(&notes()).unwrap());
+pub static SOUND: LazyLock<Vec<f32>> = LazyLock::new(samples);
 
 /// Four seconds of a melody over a bass.
 pub fn notes() -> Vec<Note> {
@@ -25,7 +29,7 @@ pub fn played_at(score_seconds: f64) -> f64 {
 }
 
 /// Decaying notes, of another timbre than the templates', that start in digital silence.
-pub fn samples() -> Vec<f32> {
+fn samples() -> Vec<f32> {
     let rate = f64::from(SAMPLE_RATE);
     let sample = |score_seconds| (played_at(score_seconds) * rate) as usize;
     let mut sound = vec![0.0; sample(4.0)];

@@ -1,5 +1,6 @@
 //! What performers do that the score does not say.
 
+use std::f64::consts::TAU;
 use std::sync::LazyLock;
 
 use skel::{Backend, Rng};
@@ -46,15 +47,9 @@ impl Player {
         let sample = |n: usize| {
             let t = n as f64 / rate;
             let tone = notes[(t / STEP) as usize].map_or(0.0, |note| {
-                let angle = std::f64::consts::TAU
-                    * t
-                    * self.a
-                    * ((f64::from(MELODY[note]) - 69.0) / 12.0).exp2();
-                self.timbre
-                    .iter()
-                    .zip(1..)
-                    .map(|(size, h)| size * (angle * f64::from(h)).sin())
-                    .sum()
+                let angle = TAU * t * self.a * ((f64::from(MELODY[note]) - 69.0) / 12.0).exp2();
+                let partials = self.timbre.iter().zip(1..);
+                partials.map(|(size, h)| size * (angle * f64::from(h)).sin()).sum()
             });
             (0.1 * tone + self.noise * rng.normal::<f64>()) as f32
         };
@@ -186,10 +181,8 @@ fn another_piece_loses_the_follower() {
     let backend = "cpu".parse().unwrap();
     for mode in [Mode::Recover, Mode::Paper] {
         let last = |melody: &[u8]| {
-            *follow(&score(melody), options(|it| it.mode = mode), &sound, &backend)
-                .0
-                .last()
-                .unwrap()
+            let (path, _) = follow(&score(melody), options(|it| it.mode = mode), &sound, &backend);
+            *path.last().unwrap()
         };
         let (right, wrong) = (last(&MELODY), last(&melody(2)));
         assert!(right.confidence > 0.9 && !right.is_lost && wrong.is_lost, "{right:?}, {wrong:?}");

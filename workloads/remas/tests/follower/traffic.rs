@@ -1,8 +1,8 @@
 //! What a frame moves.
 
-use skel_remas::{Follower, HOP, Score};
+use skel_remas::{Follower, HOP};
 
-use crate::performance;
+use crate::performance::{SCORE, SOUND};
 
 #[test]
 fn only_samples_go_in_and_positions_come_out() {
@@ -10,16 +10,14 @@ fn only_samples_go_in_and_positions_come_out() {
     if !support::child::is_alone() {
         return;
     }
-    let score = Score::from_notes(&performance::notes()).unwrap();
-    let sound = performance::samples();
     for backend in support::backends() {
-        let mut follower = Follower::<f32>::new(&score, 1.5, &backend).unwrap();
+        let mut follower = Follower::<f32>::new(&SCORE, 1.5, &backend).unwrap();
         // By then it has found the tuning.
         let start = backend.counters();
-        follower.push(&sound[..250 * HOP]).unwrap();
+        follower.push(&SOUND[..250 * HOP]).unwrap();
         let before = backend.counters();
         assert_eq!((before - start).kernels_loaded, 0, "{backend}");
-        let frames = follower.push(&sound[250 * HOP..290 * HOP]).unwrap().len() as u64;
+        let frames = follower.push(&SOUND[250 * HOP..290 * HOP]).unwrap().len() as u64;
         let spent = backend.counters() - before;
         let transfers = if backend.memory().is_some() { frames } else { 0 };
         assert_eq!((frames, spent.uploads, spent.downloads), (40, transfers, transfers));
