@@ -43,21 +43,20 @@ impl Zoom {
         }
         let half = whole.grid.width() / 2.0;
         let centre = whole.bin(spin[0] + half);
-        let narrowed =
-            |factor: usize| {
-                let len = whole.len / factor;
-                let has_room = longest.div_ceil(factor) + 2 * SPREAD <= len;
-                let place = has_room.then_some(len / PLACES)?;
-                let nearest = ((centre - len as f64 / 2.0) / place as f64).round() as usize * place;
-                let first = nearest.min(whole.len - len);
-                let reach = farthest + (SPREAD * factor) as f64 * whole.step();
-                let drift = taylor(spin.map(f64::abs), reach) - spin[0].abs();
-                let is_flat = |hertz: f64| {
-                    ((whole.bin(hertz) - first as f64) / len as f64 - 0.5).abs() <= f64::from(FLAT)
-                };
-                (is_flat(spin[0] - drift) && is_flat(spin[0] + 2.0 * half + drift))
-                    .then_some(Self { whole, first, len })
+        let narrowed = |factor: usize| {
+            let len = whole.len / factor;
+            let has_room = longest.div_ceil(factor) + 2 * SPREAD <= len;
+            let place = has_room.then_some(len / PLACES)?;
+            let nearest = ((centre - len as f64 / 2.0) / place as f64).round() as usize * place;
+            let first = nearest.min(whole.len - len);
+            let reach = farthest + (SPREAD * factor) as f64 * whole.step();
+            let drift = taylor(spin.map(f64::abs), reach) - spin[0].abs();
+            let is_flat = |hertz: f64| {
+                ((whole.bin(hertz) - first as f64) / len as f64 - 0.5).abs() <= f64::from(FLAT)
             };
+            let fits = is_flat(spin[0] - drift) && is_flat(spin[0] + 2.0 * half + drift);
+            fits.then_some(Self { whole, first, len })
+        };
         (1..whole.len.ilog2()).map_while(|power| narrowed(1 << power)).last()
     }
 

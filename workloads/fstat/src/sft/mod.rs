@@ -22,24 +22,23 @@ const LARGEST_PIPE: u64 = 4 << 30;
 
 /// A checked SFT file of version 2 or 3: transforms of one detector's strain, in time order.
 ///
-/// Only a catalogue stays in memory, so the file may be of any size. A block may have up to 1 GiB.
+/// Only an index stays in memory, so the file may be of any size. A block may have up to 1 GiB.
 /// A pipe cannot be read twice, so it is held whole, up to 4 GiB.
 pub struct SftFile {
     name: String,
     store: Store,
-    catalogue: Catalogue,
+    index: Index,
 }
 
 impl SftFile {
-    /// Reads the whole file once, to check and catalogue it.
+    /// Reads the whole file once, to check and index it.
     ///
     /// # Errors
     /// [`Error::File`], which names the first block that is damaged or breaks the format's rules.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let name = path.as_ref().display().to_string();
-        let (store, catalogue) =
-            Store::open(path.as_ref()).map_err(|why| Error::file(&name, why))?;
-        Ok(Self { name, store, catalogue })
+        let (store, index) = Store::open(path.as_ref()).map_err(|why| Error::file(&name, why))?;
+        Ok(Self { name, store, index })
     }
 
     /// Like [`open`](Self::open), for a file that is in memory. Errors call it `name`.
@@ -47,8 +46,8 @@ impl SftFile {
     /// # Errors
     /// As [`open`](Self::open).
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Result<Self> {
-        let catalogue = Catalogue::scan(&*bytes, None).map_err(|why| Error::file(name, why))?;
-        Ok(Self { name: name.into(), store: Store::Memory(bytes), catalogue })
+        let index = Index::scan(&*bytes, None).map_err(|why| Error::file(name, why))?;
+        Ok(Self { name: name.into(), store: Store::Memory(bytes), index })
     }
 
     /// Its path, or the name given with its bytes.
@@ -58,22 +57,22 @@ impl SftFile {
 
     /// The detector's two-character name, such as `H1`.
     pub fn detector(&self) -> &str {
-        &self.catalogue.common.detector
+        &self.index.common.detector
     }
 
     /// The seconds that each transform covers.
     pub fn duration(&self) -> f64 {
-        self.catalogue.common.duration
+        self.index.common.duration
     }
 
     /// The bins that each transform has. Bin `k` lies at `k / duration` Hz.
     pub fn bins(&self) -> Range<usize> {
-        self.catalogue.common.bins.clone()
+        self.index.common.bins.clone()
     }
 
     /// When each transform starts. There is at least one, and they increase.
     pub fn starts(&self) -> &[Gps] {
-        &self.catalogue.starts
+        &self.index.starts
     }
 
     /// Those `bins` of every transform, one transform after another.
@@ -90,7 +89,7 @@ impl SftFile {
             let mut bytes = vec![0; BIN * bins.len()];
             let mut values = Vec::new();
             values.try_reserve_exact(bins.len() * self.starts().len())?;
-            for &Block { offset, order, .. } in &self.catalogue.blocks {
+            for &Block { offset, order, .. } in &self.index.blocks {
                 stream.seek(SeekFrom::Start(offset + (BIN * (bins.start - held.start)) as u64))?;
                 stream.read_exact(&mut bytes)?;
                 values.extend(order.bins(&bytes));
@@ -110,7 +109,7 @@ impl SftFile {
 
     /// Only the transforms that start within `times`, if there are any.
     pub(crate) fn starting_in(mut self, times: &Range<f64>) -> Option<Self> {
-        let Catalogue { starts, blocks, .. } = &mut self.catalogue;
+        let Index { starts, blocks, .. } = &mut self.index;
         let [first, end] =
             [times.start, times.end].map(|time| starts.partition_point(|it| it.since(time) < 0.0));
         *starts = starts.get(first..end)?.to_vec();
@@ -120,7 +119,7 @@ impl SftFile {
 
     /// The checksum of each transform.
     pub(crate) fn checksums(&self) -> impl Iterator<Item = u64> {
-        self.catalogue.blocks.iter().map(|block| block.checksum)
+        self.index.blocks.iter().map(|block| block.checksum)
     }
 
     /// An error about this file.
@@ -163,20 +162,19 @@ trait Stream: Read + Seek {}
 impl<T: Read + Seek> Stream for T {}
 
 impl Store {
-    fn open(path: &Path) -> io::Result<(Self, Catalogue)> {
+    fn open(path: &Path) -> io::Result<(Self, Index)> {
         let file = File::open(path)?;
         let found = file.metadata()?;
         if found.is_dir() {
             return Err(io::Error::other("it is a folder"));
         }
         let mut kept = (!found.is_file()).then(Vec::new);
-        let catalogue =
-            Catalogue::scan(BufReader::new(file), kept.as_mut()).map_err(io::Error::other)?;
+        let index = Index::scan(BufReader::new(file), kept.as_mut()).map_err(io::Error::other)?;
         let store = match kept {
             Some(bytes) => Self::Memory(bytes),
             None => Self::Disk(path::absolute(path)?, stamp(&found)),
         };
-        Ok((store, catalogue))
+        Ok((store, index))
     }
 
     fn stream(&self) -> io::Result<Box<dyn Stream + '_>> {
@@ -194,7 +192,7 @@ impl Store {
 }
 
 /// What is remembered of a file's blocks.
-struct Catalogue {
+struct Index {
     /// One block's header, for what they all share.
     common: Header,
     starts: Vec<Gps>,
@@ -209,7 +207,7 @@ struct Block {
     checksum: u64,
 }
 
-impl Catalogue {
+impl Index {
     /// Checks every block of `stream`, and copies them to `kept`.
     fn scan(
         mut stream: impl Read,
