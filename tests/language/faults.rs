@@ -2,7 +2,7 @@
 
 use skel::ErrorKind;
 use skel::prelude::*;
-use support::{assert_fails, backends};
+use support::{assert_fails, backends, check_fault};
 
 #[test]
 fn each_fault_names_its_cause_and_ends_every_loop() {
@@ -77,11 +77,8 @@ fn each_fault_names_its_cause_and_ends_every_loop() {
 #[test]
 fn an_offset_past_the_radius_is_a_fault() {
     let x = Vector::from(vec![1, 2, 3]);
-    for backend in backends() {
-        let shifted = x.map_overlap([1], Edge::Clamp, f!(|w| w[-2])).run(&backend);
-        let error = shifted.and_then(Array::into_vec).unwrap_err().to_string();
-        assert!(error.contains("offset -2 is past the window's radius"), "{backend}: {error}");
-    }
+    let shifted = x.map_overlap([1], Edge::Clamp, f!(|w| w[-2]));
+    check_fault(shifted, &["offset -2 is past the window's radius"]);
 }
 
 #[skel::func]

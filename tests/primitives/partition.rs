@@ -1,10 +1,10 @@
 //! Partition, and split.
 
-use skel::ErrorKind::{Fault, InvalidArgument};
+use skel::ErrorKind::InvalidArgument;
 use skel::prelude::*;
 use skel::{Result, algo};
 use support::operators::integer;
-use support::{assert_fails, backends, check, check_change, random};
+use support::{assert_fails, backends, check, check_change, check_fault, random};
 
 use crate::sizes::{PARTITION_TILE, ragged, sweep};
 
@@ -56,10 +56,7 @@ fn a_bucket_out_of_range_is_named() {
     for (buckets, stray) in [(0, 0), (1, 1), (3, 3), (256, 256), (257, 300), (2, 1 << 20)] {
         let x: Vector<u32> = (0..10_000).map(|n| if n == 9000 { stray } else { 0 }).collect();
         let facts = [&format!("bucket {stray} "), &format!("{buckets} buckets")[..]];
-        for backend in &backends() {
-            let outcome = x.partition(buckets, modulo(usize::MAX)).run(backend);
-            assert_fails(backend, outcome.and_then(Array::into_vec), Fault, &facts);
-        }
+        check_fault(x.partition(buckets, modulo(usize::MAX)), &facts);
     }
 }
 
@@ -77,14 +74,14 @@ fn split_puts_keys_with_a_clear_bit_first() -> Result<()> {
 }
 
 #[test]
-fn a_function_that_changes_each_time_it_is_asked_loses_no_item() -> skel::Result<()> {
+fn a_function_that_changes_each_time_it_is_asked_loses_no_item() -> Result<()> {
     let (x, asked): (Vector<usize>, _) =
         ((0..1000).collect(), &std::sync::atomic::AtomicUsize::new(0));
     let fickle = move |signature| {
         let divisor = 1 + asked.fetch_add(1, std::sync::atomic::Ordering::Relaxed) % 7;
         f!(|v: usize| v % divisor)(signature)
     };
-    for backend in &support::backends() {
+    for backend in &backends() {
         let mut items = x.partition(8, fickle).run(backend)?.into_vec()?;
         items.sort_unstable();
         assert_eq!(items, x.read()?, "{backend}");

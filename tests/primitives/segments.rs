@@ -1,11 +1,11 @@
 //! Reduce, over the segments between offsets.
 
 use proptest::prelude::*;
-use skel::ErrorKind::{Fault, Shape};
+use skel::ErrorKind::Shape;
 use skel::prelude::*;
 use support::operators::{START, affine, compose, composition};
 use support::sizes::on_large_gpus;
-use support::{assert_fails, backends, cases, check, random, seeded};
+use support::{assert_fails, cases, check, check_fault, random, seeded};
 
 use crate::sizes::{PATH_TILES, PORTABLE_PATH_TILE, sweep};
 
@@ -35,10 +35,7 @@ pub fn check_rows(before: u32, rows: &[u32], after: u32) {
 /// Asserts that these offsets into `len` items are a fault.
 pub fn check_bad_offsets(len: usize, offsets: &[u32], facts: &[&str]) {
     let x = random([len], affine);
-    for backend in &backends() {
-        let folds = x.reduce(START, composition()).segments(View::from(offsets)).run(backend);
-        assert_fails(backend, folds.and_then(Array::into_vec), Fault, facts);
-    }
+    check_fault(x.reduce(START, composition()).segments(View::from(offsets)), facts);
 }
 
 #[test]

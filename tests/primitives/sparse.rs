@@ -1,10 +1,12 @@
 //! Sparse matrices times vectors.
 
-use skel::ErrorKind::{Fault, Shape};
+use skel::ErrorKind::Shape;
 use skel::algo::{Csr, spmv, spmv_add};
 use skel::prelude::*;
 use skel::{Arithmetic, Result};
-use support::{Item, assert_fails, assert_same, backends, check, check_change, random, seeded};
+use support::{
+    Item, assert_fails, assert_same, backends, check, check_change, check_fault, random, seeded,
+};
 
 use crate::segments::{offsets, power_law};
 
@@ -72,9 +74,6 @@ fn a_malformed_matrix_is_refused() -> Result<()> {
     let a = csr([1, 3], &[0, 1], &[7], &[1.0])?;
     let x = random([3], |_| 1.0);
     assert_fails("x", spmv(&a, &[1.0; 4]), Shape, &["[1, 3]", "4 items"]);
-    for backend in &backends() {
-        let outcome = spmv(&a, &x)?.run(backend).and_then(Array::into_vec);
-        assert_fails(backend, outcome, Fault, &["index 7", "length of 3"]);
-    }
+    check_fault(spmv(&a, &x)?, &["index 7", "length of 3"]);
     Ok(())
 }

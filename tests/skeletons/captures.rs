@@ -2,11 +2,11 @@
 
 use std::array::from_fn;
 
+use skel::Result;
 use skel::prelude::*;
-use skel::{ErrorKind, Result};
 use support::operators::{integer, mix};
 use support::reference::{self, item, tabulate};
-use support::{assert_fails, backends, check, check_on, devices, random, stored};
+use support::{backends, check, check_fault, devices, random, stored};
 
 #[test]
 fn values_of_mixed_sizes_arrive_intact() {
@@ -130,15 +130,11 @@ fn a_product_loses_its_checks_whatever_its_shape_and_strides() {
 #[test]
 fn one_trip_too_many_is_a_fault_after_a_run_that_was_proven() {
     let (x, y) = (random([127, 38], integer), random([38, 121], integer));
-    for backend in backends() {
-        check_on(&backend, "fits", product(x.view(), y.view(), 38), &plain_product(&x, &y));
-        for (x, terms, len) in
-            [(x.view(), 39, 38), (x.slice([0..127, 0..37]), 38, 37), (x.view(), usize::MAX, 38)]
-        {
-            let outcome = product(x, y.view(), terms).run(&backend).and_then(Array::into_vec);
-            let message = format!("index {len} is out of range for a length of {len}");
-            assert_fails(&backend, outcome, ErrorKind::Fault, &[&message]);
-        }
+    check("fits", product(x.view(), y.view(), 38), &plain_product(&x, &y));
+    let narrow = x.slice([0..127, 0..37]);
+    for (x, terms, len) in [(x.view(), 39, 38), (narrow, 38, 37), (x.view(), usize::MAX, 38)] {
+        let message = format!("index {len} is out of range for a length of {len}");
+        check_fault(product(x, y.view(), terms), &[&message]);
     }
 }
 
@@ -176,10 +172,7 @@ fn a_loop_that_a_fault_has_ended_proves_nothing() {
         }
         x[at]
     }));
-    for backend in backends() {
-        let outcome = source.run(&backend).and_then(Array::into_vec);
-        assert_fails(&backend, outcome, ErrorKind::Fault, &["for a length of 100"]);
-    }
+    check_fault(source, &["for a length of 100"]);
 }
 
 #[test]

@@ -4,15 +4,7 @@ use skel::ErrorKind::Fault;
 use skel::Result;
 use skel::prelude::*;
 use support::operators::integer;
-use support::{assert_fails, assert_same, backends, random};
-
-/// Asserts that `source` faults on every backend, when it is run or at the latest when it is read.
-#[track_caller]
-fn check_fault<const N: usize>(source: impl Source<N>, facts: &[&str]) {
-    for backend in backends() {
-        assert_fails(&backend, source.run(&backend).and_then(Array::into_vec), Fault, facts);
-    }
-}
+use support::{assert_fails, assert_same, backends, check_fault, random};
 
 /// Ones, but for a zero at `at`.
 fn one_zero(len: usize, at: usize) -> Vector<u32> {

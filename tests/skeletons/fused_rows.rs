@@ -1,9 +1,9 @@
 //! A row stays on chip when a reduction along it is broadcast back.
 
+use skel::Result;
 use skel::prelude::*;
-use skel::{ErrorKind, Result};
 use support::operators::{START, affine, composition, float, integer, mix};
-use support::{assert_fails, backends, check_change, check_cost, random, stored};
+use support::{backends, check_change, check_cost, check_fault, random, stored};
 
 /// One value for each row, all along that row.
 fn spread<T: Element>(
@@ -153,10 +153,7 @@ fn rows_update_a_target_once() {
 fn a_fault_in_a_row_is_an_error() {
     let x = Matrix::from([[1, 2, 3], [4, 4, 4]]);
     let gaps = zip((&x, spread(x.min().along(1), [2, 3]), spread(x.max().along(1), [2, 3])));
-    for backend in backends() {
-        let shares = gaps.map(f!(|(v, low, high)| v / (high - low))).run(&backend);
-        assert_fails(&backend, shares.and_then(Matrix::into_vec), ErrorKind::Fault, &["zero"]);
-    }
+    check_fault(gaps.map(f!(|(v, low, high)| v / (high - low))), &["zero"]);
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! A stencil into a stencil is one pass, with the bits of two.
 
+use skel::Result;
 use skel::prelude::*;
-use skel::{ErrorKind, Result};
 use support::operators::{float, integer, mix};
 use support::windows::edges;
-use support::{assert_fails, backends, check_cost, check_on, random, stored};
+use support::{backends, check_cost, check_fault, check_on, random, stored};
 
 fn corners() -> impl Func<(Window<'static, u32, 2>,), u32> {
     f!(|w| mix(
@@ -109,13 +109,8 @@ fn only_cells_that_exist_can_fault() -> Result<()> {
     );
 
     x.write()?[9 * 21 - 1] = 19 * 19;
-    for backend in backends() {
-        let sums = x
-            .map_overlap([0, 1], Edge::Clamp, steps)
-            .map_overlap([1, 1], Edge::Clamp, total)
-            .run(&backend);
-        assert_fails(&backend, sums.and_then(Matrix::into_vec), ErrorKind::Fault, &["zero"]);
-    }
+    let once = x.map_overlap([0, 1], Edge::Clamp, steps);
+    check_fault(once.map_overlap([1, 1], Edge::Clamp, total), &["zero"]);
     Ok(())
 }
 

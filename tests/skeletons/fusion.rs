@@ -4,7 +4,7 @@ use skel::prelude::*;
 use skel::{ErrorKind, Result};
 use support::operators::{START, affine, compose, composition, integer, mix};
 use support::reference::{self, Order, item, tabulate};
-use support::{assert_fails, backends, check, check_cost, random, stored};
+use support::{assert_fails, backends, check, check_cost, check_fault, random, stored};
 
 #[test]
 fn views_of_maps_take_no_pass() {
@@ -60,19 +60,9 @@ fn a_view_that_does_not_fit_is_an_error() {
 fn a_fault_that_no_view_shows_is_still_a_fault() {
     let x = Vector::from(vec![1, 2, 3, 4, 0]);
     let y = x.map(f!(|v| 12 / v));
-    for backend in backends() {
-        let fails = |case, outcome: Result<Vector<i32>>| {
-            assert_fails(
-                format!("{backend}, {case}"),
-                outcome.and_then(Vector::into_vec),
-                ErrorKind::Fault,
-                &["zero"],
-            );
-        };
-        fails("slice", y.slice([..4]).run(&backend));
-        fails("no items", y.slice([..0]).run(&backend));
-        fails("pool", y.map_pool([2], f!(|w| w[0] + w[1])).run(&backend));
-    }
+    check_fault(y.slice([..4]), &["zero"]);
+    check_fault(y.slice([..0]), &["zero"]);
+    check_fault(y.map_pool([2], f!(|w| w[0] + w[1])), &["zero"]);
 }
 
 #[test]

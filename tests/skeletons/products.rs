@@ -4,7 +4,7 @@ use skel::prelude::*;
 use skel::{ErrorKind, Result};
 use support::operators::{ODD_SCALE, START, compose, composition, integer, mix};
 use support::reference::{item, tabulate};
-use support::{assert_fails, assert_same, backends, check, devices, random};
+use support::{assert_fails, assert_same, backends, check, check_fault, devices, random};
 
 /// `[batch, rows, depth, columns]`: ragged tiles, several chains, several parts, and too narrow for a tile.
 const SHAPES: [[usize; 4]; 7] = [
@@ -128,13 +128,8 @@ fn the_edge_of_a_tile_shows_a_function_only_real_items() -> Result<()> {
     for (divisor, is_fault) in [(6, false), (0, true)] {
         a.write()?[54] = divisor;
         let items = a.insert_axis(2).broadcast([5, 11, 7]).zip(b.broadcast([5, 11, 7]));
-        for backend in &backends() {
-            let sums = items.map(f!(|(a, b)| 18 / a + 18 / b)).sum().along(1).run(backend);
-            match sums.and_then(Matrix::into_vec) {
-                Ok(sums) if !is_fault => assert_same(backend, "sums", &sums, &[99; 35]),
-                outcome => assert!(is_fault && outcome.is_err(), "{backend}: {outcome:?}"),
-            }
-        }
+        let sums = items.map(f!(|(a, b)| 18 / a + 18 / b)).sum().along(1);
+        if is_fault { check_fault(sums, &["zero"]) } else { check("sums", sums, &[99; 35]) }
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use skel::{ErrorKind, Result};
 use support::operators::{float, integer, mix};
 use support::sizes::on_large_gpus;
 use support::windows::edges;
-use support::{assert_fails, backends, check, devices, random, stored};
+use support::{assert_fails, check, check_fault, devices, random, stored};
 
 /// What a loop of so many runs gives on one thread. One step is held to plain loops elsewhere.
 fn looped<T: Element, const N: usize>(
@@ -172,10 +172,7 @@ fn only_real_cells_and_real_steps_cause_faults() {
     let x = Matrix::full([21, 45], 6).unwrap();
     let later = |steps| x.map_overlap([1, 1], Edge::Constant(0), step).repeat(steps);
     check("to zero", later(6), &[0; 21 * 45]);
-    for backend in backends() {
-        let outcome = later(7).run(&backend).and_then(Array::into_vec);
-        assert_fails(&backend, outcome, ErrorKind::Fault, &["division by zero"]);
-    }
+    check_fault(later(7), &["division by zero"]);
 }
 
 #[test]

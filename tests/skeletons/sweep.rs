@@ -4,7 +4,7 @@ use skel::ErrorKind;
 use skel::prelude::*;
 use support::operators::{integer, mix};
 use support::reference::{item, tabulate};
-use support::{Item, assert_fails, backends, check, check_change, check_cost, random};
+use support::{Item, assert_fails, check, check_change, check_cost, check_fault, random};
 
 /// The plain loop, along the middle axis.
 fn swept<A: Copy, T: Copy, U: Item>(
@@ -146,10 +146,7 @@ fn faults_are_errors_and_only_real_items_cause_them() {
     let expected = Vec::from_iter(expected.map(|(n, v)| n as u32 % 45 / v));
     check("no fault", x.sweep(0, divide).along(1), &expected);
     x.write().unwrap()[36 * 45 + 44] = 0;
-    for backend in backends() {
-        let outcome = x.sweep(0, divide).along(1).run(&backend).and_then(Array::into_vec);
-        assert_fails(&backend, outcome, ErrorKind::Fault, &["zero"]);
-    }
+    check_fault(x.sweep(0, divide).along(1), &["zero"]);
     assert_fails("axis", x.sweep(0, divide).along(2).shape(), ErrorKind::Shape, &["axis 2"]);
 }
 

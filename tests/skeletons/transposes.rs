@@ -2,11 +2,10 @@
 
 use std::array;
 
-use skel::ErrorKind;
 use skel::prelude::*;
 use support::operators::{integer, mix};
 use support::reference::{item, tabulate};
-use support::{Item, assert_fails, assert_same, backends, check, check_change, check_cost, random};
+use support::{Item, assert_same, backends, check, check_change, check_cost, check_fault, random};
 
 /// Transposes by the source, and by the target.
 pub fn check_matrix<T: Item>(shape @ [rows, columns]: [usize; 2], make: fn(u64) -> T) {
@@ -131,14 +130,8 @@ fn only_real_items_cause_faults() {
     let mut x = random([70, 45], |bits| integer(bits) | 1);
     let table = Vector::from(vec![1000_u32, 2000]);
     let divide = f!(|v: u32| table[1] / v);
-    check(
-        "no fault",
-        x.transpose().map(divide),
-        &tabulate([45, 70], |[r, c]| 2000 / item(&x, [c, r])),
-    );
+    let expected = tabulate([45, 70], |[r, c]| 2000 / item(&x, [c, r]));
+    check("no fault", x.transpose().map(divide), &expected);
     x.write().unwrap()[70 * 45 - 1] = 0;
-    for backend in backends() {
-        let outcome = x.transpose().map(divide).run(&backend).and_then(Array::into_vec);
-        assert_fails(&backend, outcome, ErrorKind::Fault, &["zero"]);
-    }
+    check_fault(x.transpose().map(divide), &["zero"]);
 }

@@ -124,6 +124,15 @@ pub fn assert_fails<T>(case: impl Display, outcome: Result<T>, kind: ErrorKind, 
     }
 }
 
+/// Asserts that `source` faults on every backend, when it is run or at the latest when it is read.
+#[track_caller]
+pub fn check_fault<const N: usize>(source: impl Source<N>, facts: &[&str]) {
+    for backend in backends() {
+        let outcome = source.run(&backend).and_then(Array::into_vec);
+        assert_fails(&backend, outcome, ErrorKind::Fault, facts);
+    }
+}
+
 /// As [`assert_fails`], for one fact, where the caller's line says enough about the case.
 #[track_caller]
 pub fn assert_error<T>(outcome: Result<T>, kind: ErrorKind, fact: &str) {

@@ -1,10 +1,10 @@
 //! Reductions by label.
 
-use skel::ErrorKind::{Fault, Shape};
+use skel::ErrorKind::Shape;
 use skel::Result;
 use skel::prelude::*;
 use support::operators::{START, affine, compose, composition};
-use support::{assert_fails, backends, check, random, seeded};
+use support::{assert_fails, backends, check, check_fault, random, seeded};
 
 /// Asserts that an operator that does not commute folds each label in order. The last label has no item.
 pub fn check_order(len: usize, groups: usize) -> Result<()> {
@@ -50,13 +50,11 @@ fn builtin_reductions_take_labels_of_any_rank() -> Result<()> {
 #[test]
 fn bad_labels_are_errors() {
     let x = Vector::from(vec![1.0_f32, 2.0]);
+    let sums = |labels: &'static [i32], groups| x.sum().by_label(View::from(labels), groups);
+    check_fault(sums(&[0, 3], 3), &["index 3 ", "length of 3"]);
+    check_fault(sums(&[-1, 0], 3), &["length of 3"]);
+    check_fault(sums(&[0, 0], 0), &["length of 0"]);
     for backend in &backends() {
-        let sums = |labels: &[i32], groups| {
-            x.sum().by_label(View::from(labels), groups).run(backend).and_then(Vector::into_vec)
-        };
-        assert_fails(backend, sums(&[0, 3], 3), Fault, &["index 3 ", "length of 3"]);
-        assert_fails(backend, sums(&[-1, 0], 3), Fault, &["length of 3"]);
-        assert_fails(backend, sums(&[0, 0], 0), Fault, &["length of 0"]);
-        assert_fails(backend, sums(&[0], 3), Shape, &["[1]", "[2]"]);
+        assert_fails(backend, sums(&[0], 3).run(backend), Shape, &["[1]", "[2]"]);
     }
 }
