@@ -3,7 +3,7 @@
 use skel::Result;
 use skel::prelude::*;
 use support::operators::{START, affine, composition, float, integer, mix};
-use support::{backends, check_change, check_cost, check_fault, random, stored};
+use support::{backends, check_change, check_cost, check_fault, random, stored, stored_items};
 
 /// One value for each row, all along that row.
 fn spread<T: Element>(
@@ -26,22 +26,13 @@ pub fn check_rows(shape: [usize; 2], is_ordered: bool, cost: (u64, u64)) {
     let first = mixed(&x, spread(x.max().along(1), shape));
     let kept = stored(mixed(&x, spread(&stored(x.max().along(1)), shape)));
     if is_ordered {
-        let expected = stored(mixed(
-            &kept,
-            spread(&stored(kept.reduce(START, composition()).along(1)), shape),
-        ));
-        check_cost(
-            mixed(first, spread(first.reduce(START, composition()).along(1), shape)),
-            expected.read().unwrap(),
-            cost,
-        );
+        let totals = stored(kept.reduce(START, composition()).along(1));
+        let fused = mixed(first, spread(first.reduce(START, composition()).along(1), shape));
+        check_cost(fused, &stored_items(mixed(&kept, spread(&totals, shape))), cost);
     } else {
-        let expected = stored(mixed(&kept, spread(&stored(kept.sum().along(1)), shape)));
-        check_cost(
-            mixed(first, spread(first.sum().along(1), shape)),
-            expected.read().unwrap(),
-            cost,
-        );
+        let totals = stored(kept.sum().along(1));
+        let fused = mixed(first, spread(first.sum().along(1), shape));
+        check_cost(fused, &stored_items(mixed(&kept, spread(&totals, shape))), cost);
     }
 }
 
@@ -100,12 +91,9 @@ fn the_last_step_may_be_a_reduction() {
     let x = random([37, 100], integer);
     let top = x.max().along(1);
     let kept = stored(x.max().along(1));
-    let expected = stored(stored(mixed(&x, spread(&kept, x.shape())).sum().along(1)).zip(&kept));
-    check_cost(
-        mixed(&x, spread(top, x.shape())).sum().along(1).zip(top),
-        expected.read().unwrap(),
-        (1, 0),
-    );
+    let sums = stored(mixed(&x, spread(&kept, x.shape())).sum().along(1));
+    let fused = mixed(&x, spread(top, x.shape())).sum().along(1).zip(top);
+    check_cost(fused, &stored_items(sums.zip(&kept)), (1, 0));
 }
 
 #[test]
@@ -113,39 +101,35 @@ fn a_total_that_is_wanted_elsewhere_is_stored_too() {
     let x = random([37, 100], integer);
     let top = x.max().along(1);
     let kept = stored(x.max().along(1));
-    let expected =
-        stored(stored(mixed(&x, spread(&kept, x.shape())).sum().along(1)).zip(kept.reverse(0)));
-    check_cost(
-        mixed(&x, spread(top, x.shape())).sum().along(1).zip(top.reverse(0)),
-        expected.read().unwrap(),
-        (2, 1),
-    );
+    let sums = stored(mixed(&x, spread(&kept, x.shape())).sum().along(1));
+    let fused = mixed(&x, spread(top, x.shape())).sum().along(1).zip(top.reverse(0));
+    check_cost(fused, &stored_items(sums.zip(kept.reverse(0))), (2, 1));
 }
 
 #[test]
 fn a_whole_small_array_is_one_row() {
     let x = random([6, 50], integer);
-    let expected = stored(mixed(&x, stored(x.sum()).broadcast(x.shape())));
-    check_cost(mixed(&x, x.sum().broadcast(x.shape())), expected.read().unwrap(), (1, 0));
+    let expected = stored_items(mixed(&x, stored(x.sum()).broadcast(x.shape())));
+    check_cost(mixed(&x, x.sum().broadcast(x.shape())), &expected, (1, 0));
 }
 
 #[test]
 fn totals_that_are_spread_the_other_way_are_no_rows() {
     let x = random([20, 20], integer);
-    let expected = stored(mixed(&x, stored(x.sum().along(1)).broadcast(x.shape())));
-    check_cost(mixed(&x, x.sum().along(1).broadcast(x.shape())), expected.read().unwrap(), (2, 1));
+    let expected = stored_items(mixed(&x, stored(x.sum().along(1)).broadcast(x.shape())));
+    check_cost(mixed(&x, x.sum().along(1).broadcast(x.shape())), &expected, (2, 1));
 }
 
 #[test]
 fn rows_update_a_target_once() {
     let (x, y) = (random([37, 10], integer), random([37, 10], affine));
     let source = mixed(&x, spread(x.sum().along(1), x.shape()));
-    let expected = stored(y.zip(&stored(source)).map(f!(|(y, v)| y + v)));
+    let expected = stored_items(y.zip(&stored(source)).map(f!(|(y, v)| y + v)));
     check_change(
         "rows",
         &y,
         |y, backend| y.update_with(source, f!(|y, v| y + v)).run(backend),
-        expected.read().unwrap(),
+        &expected,
     );
 }
 

@@ -4,7 +4,9 @@ use skel::prelude::*;
 use skel::{ErrorKind, Result};
 use support::operators::{START, affine, compose, composition, integer, mix};
 use support::reference::{self, Order, item, tabulate};
-use support::{assert_fails, backends, check, check_cost, check_fault, random, stored};
+use support::{
+    assert_fails, backends, check, check_cost, check_fault, random, stored, stored_items,
+};
 
 #[test]
 fn views_of_maps_take_no_pass() {
@@ -188,8 +190,8 @@ fn siblings_over_pairs_store_no_product() {
     let (a, b) = (random([300], integer), random([70], integer));
     let gaps = pairs(&a, &b).map(f!(|(a, b)| a ^ b));
     let all = stored(pairs(&a, &b).map(f!(|(a, b)| a ^ b)));
-    let expected = stored(stored(all.argmin().along(1)).zip(&stored(all.max().along(1))));
-    check_cost(gaps.argmin().along(1).zip(gaps.max().along(1)), expected.read().unwrap(), (1, 0));
+    let expected = stored_items(stored(all.argmin().along(1)).zip(&stored(all.max().along(1))));
+    check_cost(gaps.argmin().along(1).zip(gaps.max().along(1)), &expected, (1, 0));
 }
 
 #[test]

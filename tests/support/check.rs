@@ -70,6 +70,11 @@ pub fn stored<T: Element, const N: usize>(source: impl Source<N, Item = T>) -> A
     source.run(&"cpu:1".parse().unwrap()).unwrap()
 }
 
+/// The items of [`stored`], to hold a fused chain to.
+pub fn stored_items<T: Element, const N: usize>(source: impl Source<N, Item = T>) -> Vec<T> {
+    stored(source).into_vec().unwrap()
+}
+
 /// The default, or else a value with 1 in the low byte of each field.
 fn other_than<T: Item>(item: &T) -> T {
     let mut other = T::default();
