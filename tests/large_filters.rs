@@ -1,13 +1,15 @@
 //! Convolution through the Fourier transform, against a plain sum at some of its results.
 
+use skel::Result;
 use skel::prelude::*;
-use skel::{Counters, Result};
+use support::windows::folded;
+use support::{backends, devices, floats};
 
 const IMAGE: [usize; 2] = [310, 340];
 const FILTER: [usize; 2] = [70, 65];
 
 fn random<const N: usize>(seed: u64, shape: [usize; N]) -> Array<f32, N> {
-    Array::from_vec(shape, support::floats(seed, shape.iter().product())).unwrap()
+    Array::from_vec(shape, floats(seed, shape.iter().product())).unwrap()
 }
 
 /// Compares about 100 results, the last among them, with the sum of `term([row, column, i, j])`.
@@ -22,32 +24,16 @@ fn check(results: &[f32], width: usize, taps: [usize; 2], term: impl Fn([usize; 
     }
 }
 
-fn spent<R>(backend: &Backend, work: impl FnOnce() -> Result<R>) -> Result<(R, Counters)> {
-    let before = backend.counters();
-    Ok((work()?, backend.counters() - before))
-}
-
-/// The index that stands at `at`, by the definition of each mode.
-fn fold(at: isize, len: isize, edge: Edge<f32>) -> Result<usize, f32> {
-    match edge {
-        _ if (0..len).contains(&at) => Ok(at.cast_unsigned()),
-        Edge::Constant(value) => Err(value),
-        Edge::Wrap => fold(at - at.signum() * len, len, edge),
-        Edge::Reflect => fold(if at < 0 { -1 - at } else { 2 * len - 1 - at }, len, edge),
-        _ => Ok(if at < 0 { 0 } else { len.cast_unsigned() - 1 }),
-    }
-}
-
 fn check_convolution(shape: [usize; 2], taps: [usize; 2], edges: [Edge<f32>; 2]) -> Result<()> {
     let (image, filter) = (random(1, shape), random(2, taps));
     let (x, w) = (image.read()?, filter.read()?);
-    for backend in support::backends() {
-        let (sums, spent) = spent(&backend, || image.convolve(&filter, edges).run(&backend))?;
-        assert!(spent.passes > 8, "{backend} summed directly");
+    for backend in backends() {
+        let sums = image.convolve(&filter, edges).run(&backend)?;
+        assert!(backend.counters().passes > 8, "{backend} summed directly");
         check(sums.read()?, shape[1], taps, |[r, c, i, j]| {
             let place = |axis: usize, at: usize, tap: usize| {
                 let at = (at + taps[axis] / 2).cast_signed() - tap.cast_signed();
-                fold(at, shape[axis].cast_signed(), edges[axis])
+                folded(at, shape[axis], edges[axis])
             };
             let item = place(1, c, j).and_then(|c| Ok(x[place(0, r, i)? * shape[1] + c]));
             w[i * taps[1] + j] * item.unwrap_or_else(|constant| constant)
@@ -71,10 +57,9 @@ fn it_may_reach_further_than_the_image_is_long() -> Result<()> {
 fn a_long_filter_is_correlated_tile_by_tile() -> Result<()> {
     let (signal, filter) = (random(3, [90_000]), random(4, [4000]));
     let (x, w) = (signal.read()?, filter.read()?);
-    for backend in support::backends() {
-        let (sums, spent) =
-            spent(&backend, || signal.correlate(&filter, Edge::Valid).run(&backend))?;
-        assert!(spent.passes > 8, "{backend} summed directly");
+    for backend in backends() {
+        let sums = signal.correlate(&filter, Edge::Valid).run(&backend)?;
+        assert!(backend.counters().passes > 8, "{backend} summed directly");
         assert_eq!(sums.len(), 86_001);
         check(sums.read()?, sums.len(), [1, 4000], |[_, c, _, j]| w[j] * x[c + j]);
     }
@@ -135,7 +120,7 @@ fn every_result_is_accurate_beside_its_own_terms() -> Result<()> {
         [Matrix::full([65, 65], 1.0 / 4225.0)?, comb.run(&"cpu".parse()?)?, signed.clone()];
     // Unoptimised, the CPU would take minutes over the direct sums.
     let is_quick = |backend: &Backend| backend.memory().is_some() || !cfg!(debug_assertions);
-    for backend in support::backends().iter().filter(|it| is_quick(it)) {
+    for backend in backends().iter().filter(|it| is_quick(it)) {
         for (n, (case, item)) in images.into_iter().enumerate() {
             let items = noise.iter().enumerate().map(|(n, &v)| item(n / width, n % width, v));
             let image = Matrix::from_vec(shape, items.collect())?;
@@ -151,7 +136,7 @@ fn every_result_is_accurate_beside_its_own_terms() -> Result<()> {
 fn only_the_tiles_that_need_it_are_summed_directly() -> Result<()> {
     let (mut signal, filter) = (random(3, [200_000]), random(4, [2000]));
     signal.write()?[0] = 1e9;
-    for backend in support::backends().iter().filter(|it| it.memory().is_some()) {
+    for backend in &devices() {
         let sums = signal.correlate(&filter, Edge::Clamp);
         let mixed = sums.run(backend)?;
         let direct = sums.direct().run(backend)?;

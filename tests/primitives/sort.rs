@@ -5,6 +5,7 @@ use skel::ErrorKind::{Fault, Shape};
 use skel::Result;
 use skel::prelude::*;
 use support::operators::integer;
+use support::reference::lines;
 use support::{assert_fails, assert_same, backends, cases, check, check_change, random};
 
 use crate::sizes::{MERGE_TILE, SORT_TILE, ragged, sweep};
@@ -31,13 +32,9 @@ pub fn check_lines<const N: usize>(shape: [usize; N], axis: usize) {
     const MASK: u32 = 0xf0f0_0000;
     let x = random(shape, integer);
     let mut expected = x.read().unwrap().to_vec();
-    let inner: usize = shape[axis + 1..].iter().product();
-    for slab in expected.chunks_mut((shape[axis] * inner).max(1)) {
-        for first in 0..inner {
-            let line: Vec<_> = slab[first..].iter().step_by(inner).copied().collect();
-            let places = slab[first..].iter_mut().step_by(inner);
-            places.zip(sorted(&line, MASK)).for_each(|(place, item)| *place = item);
-        }
+    for line in lines(&shape, Some(axis)) {
+        let items: Vec<_> = line.iter().map(|&n| expected[n]).collect();
+        line.into_iter().zip(sorted(&items, MASK)).for_each(|(n, item)| expected[n] = item);
     }
     check(format!("along {axis}"), x.sort_by(less(MASK)).along(axis), &expected);
 }
@@ -45,6 +42,7 @@ pub fn check_lines<const N: usize>(shape: [usize; N], axis: usize) {
 /// Asserts that a comparison that is no order gives a fault, or all the items.
 pub fn check_disorder(len: usize) {
     let x = random([len], integer);
+    let all = sorted(x.read().unwrap(), !0);
     // Always, never, at random, and as if one item in 256 or in 4 were a NaN.
     for (always, noise, nan) in
         [(true, 0, 0), (false, 0, 0), (false, 1, 0), (false, 0, 255), (false, 0, 3)]
@@ -55,12 +53,7 @@ pub fn check_disorder(len: usize) {
         });
         for backend in &backends() {
             match x.sort_by(less).run(backend).and_then(Array::into_vec) {
-                Ok(items) => assert_same(
-                    backend,
-                    "items",
-                    &sorted(&items, !0),
-                    &sorted(x.read().unwrap(), !0),
-                ),
+                Ok(items) => assert_same(backend, "items", &sorted(&items, !0), &all),
                 fault => assert_fails(backend, fault, Fault, &["no consistent order"]),
             }
         }

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use skel::prelude::*;
 use skel::{Arithmetic, Result};
 use support::operators::{double, float};
-use support::reference::{self, item, tabulate};
+use support::reference::{self, item};
 use support::windows::{Windows, edges};
 use support::{Item, backends, check, check_on, devices, random};
 
@@ -187,17 +187,13 @@ fn correlation_does_not_flip_and_may_stride() -> Result<()> {
 }
 
 #[test]
-fn images_and_filters_may_be_views_and_maps() -> Result<()> {
+fn images_and_filters_may_be_views_and_maps() {
     let (bytes, filter) = (random([30, 150], |bits| bits as u8), random([3, 5], float));
-    let x = Matrix::from_vec(
-        [29, 140],
-        tabulate([29, 140], |[r, c]| item(&bytes, [r + 1, c + 3]).into()),
-    )?;
-    let turned = Matrix::from_vec([5, 3], tabulate([5, 3], |[r, c]| item(&filter, [c, r])))?;
+    let x = reference::array([29, 140], |[r, c]| item(&bytes, [r + 1, c + 3]).into());
+    let turned = reference::array([5, 3], |[r, c]| item(&filter, [c, r]));
     let expected = reference::map(&convolved(&x, &turned, Edge::Clamp), |v| v as u8);
     let image = bytes.slice([1..30, 3..143]).map(f!(|v| v as f32));
     check("fused", image.convolve(filter.transpose(), Edge::Clamp).map(f!(|v| v as u8)), &expected);
-    Ok(())
 }
 
 #[test]

@@ -218,8 +218,7 @@ fn folds_every_axis_of_every_rank() {
 #[test]
 fn folds_pitched_rows_into_a_following_map() {
     let x = random([40, 72], affine);
-    let block = Matrix::from_vec([37, 64], tabulate([37, 64], |[r, c]| item(&x, [r + 3, c + 4])));
-    let block = block.unwrap();
+    let block = reference::array([37, 64], |[r, c]| item(&x, [r + 3, c + 4]));
     for axis in 0..2 {
         let totals = x.slice([3..40, 4..68]).reduce(START, composition()).along(axis);
         let expected = reference::reduce(&block, Some(axis), START, compose);

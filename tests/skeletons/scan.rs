@@ -98,7 +98,7 @@ fn reads_and_writes_unaligned_slices() -> Result<()> {
 }
 
 #[test]
-fn fuses_with_maps_and_zips_on_both_sides() -> Result<()> {
+fn fuses_with_maps_and_zips_on_both_sides() {
     for len in [3, 1001, 3 * TILE + 5] {
         let (x, y) = (random([len], |bits| bits as u8), random([len], double));
         let wide = Vector::from(reference::map(&x, u64::from));
@@ -108,7 +108,6 @@ fn fuses_with_maps_and_zips_on_both_sides() -> Result<()> {
         let fused = zip((scan, &y, indices([len]))).map(f!(|(sum, y, [n])| (sum as f64 * y, n)));
         check("fused", fused, &expected);
     }
-    Ok(())
 }
 
 #[track_caller]
@@ -134,19 +133,14 @@ fn runs_along_rows_and_columns() {
 #[test]
 fn runs_along_every_axis_of_a_tensor() {
     for axis in 0..4 {
-        check_along(
-            [3, 5, 35, 7],
-            axis,
-            if axis % 2 == 0 { Order::PLAIN } else { Order::OPPOSITE },
-        );
+        check_along([3, 5, 35, 7], axis, [Order::PLAIN, Order::OPPOSITE][axis % 2]);
     }
 }
 
 #[test]
-fn works_in_place_on_pitched_rows() -> Result<()> {
+fn works_in_place_on_pitched_rows() {
     let x = random([150, 72], affine);
-    let block =
-        Matrix::from_vec([147, 64], tabulate([147, 64], |[r, c]| item(&x, [r + 3, c + 4])))?;
+    let block = reference::array([147, 64], |[r, c]| item(&x, [r + 3, c + 4]));
     for axis in [None, Some(0), Some(1)] {
         let scanned = reference::scan(&block, axis, Order::PLAIN, START, compose);
         let expected = tabulate(x.shape(), |[r, c]| match [r, c] {
@@ -159,7 +153,6 @@ fn works_in_place_on_pitched_rows() -> Result<()> {
         };
         check_change(format!("along {axis:?}"), &x, scan, &expected);
     }
-    Ok(())
 }
 
 #[track_caller]

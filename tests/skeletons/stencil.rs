@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use skel::prelude::*;
 use support::operators::{integer, mix};
-use support::reference::{item, tabulate};
+use support::reference::{self, item, tabulate};
 use support::sizes::around_powers;
 use support::windows::{Seen, Windows, edges};
 use support::{cases, check, check_change, random};
@@ -198,9 +198,8 @@ fn bytes_come_from_a_view_and_go_through_a_zip() {
     for [rows, width] in [[21, 144], [21, 139]] {
         let x = random([rows, 160], |bits| bits as u8);
         let y = random([rows, width], |bits| bits as u16);
-        let halved = tabulate([rows, width], |[r, c]| item(&x, [rows - 1 - r, c + 16]) / 2);
-        let seen = Windows::around([1, 1], Edge::Constant(200))
-            .map(&Matrix::from_vec([rows, width], halved).unwrap(), |w| w.diagonal());
+        let halved = reference::array([rows, width], |[r, c]| item(&x, [rows - 1 - r, c + 16]) / 2);
+        let seen = Windows::around([1, 1], Edge::Constant(200)).map(&halved, |w| w.diagonal());
         let expected = tabulate([rows, width], |at| {
             let [first, _, last] = item(&seen, at);
             u16::from(first ^ (last / 2)) ^ item(&y, at)

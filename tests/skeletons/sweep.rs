@@ -3,22 +3,24 @@
 use skel::ErrorKind;
 use skel::prelude::*;
 use support::operators::{integer, mix};
-use support::reference::{item, tabulate};
-use support::{Item, assert_fails, check, check_change, check_cost, check_fault, random};
+use support::reference::{item, lines, tabulate};
+use support::{Item, assert_fails, check, check_change, check_cost, check_fault, random, stored};
 
 /// The plain loop, along the middle axis.
 fn swept<A: Copy, T: Copy, U: Item>(
     items: &[T],
-    [outer, len, inner]: [usize; 3],
+    shape: [usize; 3],
     backward: bool,
     start: A,
     step: impl Fn(A, T) -> (A, U),
 ) -> Vec<U> {
     let mut results = vec![U::default(); items.len()];
-    for line in 0..outer * inner {
+    for mut line in lines(&shape, Some(1)) {
+        if backward {
+            line.reverse();
+        }
         let mut state = start;
-        for n in (0..len).map(|n| if backward { len - 1 - n } else { n }) {
-            let at = (line / inner * len + n) * inner + line % inner;
+        for at in line {
             (state, results[at]) = step(state, items[at]);
         }
     }
@@ -33,12 +35,9 @@ fn stir(state: u32, item: u32) -> (u32, u32) {
 pub fn check_lines(shape: [usize; 3], backward: bool) {
     let x = random(shape, integer);
     let sweep = x.sweep(7, f!(|state, item| stir(state, item))).along(1);
+    let sweep = if backward { sweep.backward() } else { sweep };
     let expected = swept(x.read().unwrap(), shape, backward, 7, stir);
-    check(
-        format!("backward: {backward}"),
-        if backward { sweep.backward() } else { sweep },
-        &expected,
-    );
+    check(format!("backward: {backward}"), sweep, &expected);
 }
 
 #[test]
@@ -89,7 +88,7 @@ fn state_item_and_result_have_types_of_their_own() {
 fn items_may_be_large() {
     for shape in [[9, 7, 1], [2, 7, 3], [1, 3, 21]] {
         let x = random(shape, integer);
-        let items = x.map(f!(|v| [[v; 8]; 16])).run(&"cpu:1".parse().unwrap()).unwrap();
+        let items = stored(x.map(f!(|v| [[v; 8]; 16])));
         let delayed = items.sweep([[5; 8]; 16], f!(|before, item| (item, before))).along(1);
         let delay = |before, item| (item, before);
         check("delay", delayed, &swept(items.read().unwrap(), shape, false, [[5; 8]; 16], delay));

@@ -14,6 +14,14 @@ pub fn tabulate<T, const N: usize>(shape: [usize; N], item: impl FnMut([usize; N
     (0..shape.iter().product()).map(position).map(item).collect()
 }
 
+/// The same as an array.
+pub fn array<T: Element, const N: usize>(
+    shape: [usize; N],
+    item: impl FnMut([usize; N]) -> T,
+) -> Array<T, N> {
+    Array::from_vec(shape, tabulate(shape, item)).unwrap()
+}
+
 /// The number of the item at a position.
 pub fn flat<const N: usize>(at: [usize; N], shape: [usize; N]) -> usize {
     (0..N).fold(0, |n, axis| n * shape[axis] + at[axis])

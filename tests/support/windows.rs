@@ -84,23 +84,32 @@ impl<T: Element, const N: usize> Windows<T, N> {
 /// The item at a position that may lie outside. In a corner, the last axis's constant wins.
 fn extended<T: Element, const N: usize>(
     input: &Array<T, N>,
-    mut at: [isize; N],
+    at: [isize; N],
     edges: [Edge<T>; N],
 ) -> T {
+    let mut inside = [0; N];
     for axis in (0..N).rev() {
-        let index = &mut at[axis];
-        let len = input.shape()[axis] as isize;
-        while *index < 0 || *index >= len {
-            *index = match (edges[axis], *index < 0) {
-                (Edge::Constant(value), _) => return value,
-                (Edge::Wrap, _) => index.rem_euclid(len),
-                (Edge::Reflect, true) => -1 - *index,
-                (Edge::Reflect, false) => 2 * len - 1 - *index,
-                (Edge::Mirror, true) if len > 1 => -*index,
-                (Edge::Mirror, false) if len > 1 => 2 * len - 2 - *index,
-                _ => (*index).clamp(0, len - 1),
-            };
+        match folded(at[axis], input.shape()[axis], edges[axis]) {
+            Ok(index) => inside[axis] = index,
+            Err(constant) => return constant,
         }
     }
-    item(input, at.map(|index| index as usize))
+    item(input, inside)
+}
+
+/// The index that stands at `index` of an axis, by the definition of each mode, or else its constant.
+pub fn folded<T: Copy>(mut index: isize, len: usize, edge: Edge<T>) -> Result<usize, T> {
+    let len = len as isize;
+    while index < 0 || index >= len {
+        index = match (edge, index < 0) {
+            (Edge::Constant(value), _) => return Err(value),
+            (Edge::Wrap, _) => index.rem_euclid(len),
+            (Edge::Reflect, true) => -1 - index,
+            (Edge::Reflect, false) => 2 * len - 1 - index,
+            (Edge::Mirror, true) if len > 1 => -index,
+            (Edge::Mirror, false) if len > 1 => 2 * len - 2 - index,
+            _ => index.clamp(0, len - 1),
+        };
+    }
+    Ok(index as usize)
 }

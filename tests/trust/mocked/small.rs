@@ -3,6 +3,7 @@
 use skel::Result;
 use skel::prelude::*;
 use support::child::{is_child, passed};
+use support::reference;
 
 use super::Mock;
 use crate::steps::matrix;
@@ -16,13 +17,9 @@ fn a_gpu_sums_in_any_order_with_large_blocks() -> Result<()> {
         return Ok(());
     }
     let backend = Backend::auto()?;
-    for (shape @ [_, columns], axis) in [([2, 2051], 1), ([70, 3], 0)] {
-        let (x, items) = matrix(1, shape);
-        let mut expected = vec![0_u32; shape[1 - axis]];
-        for (n, item) in items.into_iter().enumerate() {
-            let line = if axis == 1 { n / columns } else { n % columns };
-            expected[line] = expected[line].wrapping_add(item);
-        }
+    for (shape, axis) in [([2, 2051], 1), ([70, 3], 0)] {
+        let (x, _) = matrix(1, shape);
+        let expected = reference::reduce(&x, Some(axis), 0, u32::wrapping_add);
         let mut sums = Matrix::full([expected.len(), 1], 0)?;
         let kernels = backend
             .kernels_of(|it| x.sum().along(axis).run_into(sums.view_mut().index_axis(1, 0), it))?;
