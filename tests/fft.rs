@@ -217,8 +217,9 @@ fn several_axes_are_each_in_turn_and_irfft_undoes_rfft() -> Result<()> {
             let in_turn = x.rfft().along(0).fft().along(1).run(backend)?;
             assert_eq!(spectrum.read()?, in_turn.read()?, "{backend}");
             let back = spectrum.irfft(rows).axes([1, 0]).run(backend)?;
-            let errors = back.read()?.iter().zip(x.read()?).map(|(a, b)| f64::from((a - b).abs()));
-            assert!(errors.fold(0.0, f64::max) <= BOUND * f64::from(f32::EPSILON), "{backend}");
+            let is_near =
+                |(a, b): (&f32, &f32)| f64::from((a - b).abs()) <= BOUND * f64::from(f32::EPSILON);
+            assert!(back.read()?.iter().zip(x.read()?).all(is_near), "{backend}");
 
             let mistakes =
                 [spectrum.irfft(rows + 2).along(0).shape(), spectrum.ifft().axes([1, 1]).shape()];
