@@ -2,8 +2,9 @@
 
 use std::fmt::Debug;
 
+use skel::ErrorKind;
 use skel::prelude::*;
-use support::backends;
+use support::{Item, assert_fails, backends, check_on};
 
 /// Compiles a closure's text both plainly and with `f!`, and checks that the two agree.
 macro_rules! agree {
@@ -73,6 +74,17 @@ pub fn rows<T: Element + Debug, U: Element + Debug, const K: usize>(
             );
         }
     });
+}
+
+/// Asserts that `source` gives `expected` on the CPU, and that a device refuses it for `cause`.
+#[track_caller]
+pub fn only_on_the_cpu<T: Item>(source: impl Source<1, Item = T>, expected: &[T], cause: &str) {
+    for backend in &backends() {
+        match backend.memory() {
+            None => check_on(backend, cause, source, expected),
+            Some(_) => assert_fails(backend, source.run(backend), ErrorKind::Unsupported, &[cause]),
+        }
+    }
 }
 
 /// Every ordered pair of `items`.

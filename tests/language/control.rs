@@ -1,9 +1,8 @@
 //! Branches, loops, patterns and variables.
 
 use skel::prelude::*;
-use support::backends;
 
-use crate::compare::{same, square};
+use crate::compare::{only_on_the_cpu, same, square};
 
 #[derive(Clone, Copy, Debug, PartialEq, Element)]
 enum Turn {
@@ -343,12 +342,5 @@ fn zeros_of_either_sign_take_the_first_arm_that_fits() {
 fn a_device_refuses_a_negative_zero_that_a_pattern_names() {
     const ORIGIN: (u8, f32) = (1, -0.0);
     let x = Vector::from(vec![(1, 0.0)]);
-    for backend in backends() {
-        let outcome = x.map(f!(|v| if let ORIGIN = v { 1 } else { 0 })).run(&backend);
-        if backend.to_string().starts_with("cpu") {
-            assert_eq!(outcome.unwrap().read().unwrap(), [1]);
-        } else {
-            assert!(outcome.unwrap_err().to_string().contains("holds -0.0"), "{backend}");
-        }
-    }
+    only_on_the_cpu(x.map(f!(|v| if let ORIGIN = v { 1 } else { 0 })), &[1], "holds -0.0");
 }

@@ -2,11 +2,10 @@
 
 use std::cmp::Ordering;
 
-use skel::ErrorKind;
 use skel::prelude::*;
 use support::backends;
 
-use crate::compare::square;
+use crate::compare::{only_on_the_cpu, square};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Element)]
 enum Shape {
@@ -216,21 +215,8 @@ fn a_device_refuses_an_equality_that_is_not_derived() {
     let keyed = Vector::from(vec![[1.0, 2.0].map(|_payload| Some(Keyed { key: 1, _payload }))]);
     let angles = Vector::from(vec![[Degrees(10), Degrees(370)]]);
     let ratios = Vector::from(vec![[Ratio(4, 2), Ratio(6, 3)]]);
-    for backend in backends() {
-        let outcomes = [
-            keyed.map(f!(|[a, b]| a == b)).run(&backend),
-            angles.map(f!(|[a, b]| a == b)).run(&backend),
-            ratios.map(f!(|[a, b]| a == b)).run(&backend),
-        ];
-        for outcome in outcomes {
-            match outcome {
-                Ok(equal) => {
-                    assert!(backend.memory().is_none() && equal.read().unwrap()[0], "{backend}")
-                }
-                Err(error) => {
-                    assert_eq!(error.kind(), ErrorKind::Unsupported, "{backend}: {error}")
-                }
-            }
-        }
-    }
+    let cause = "is not the derived one";
+    only_on_the_cpu(keyed.map(f!(|[a, b]| a == b)), &[true], cause);
+    only_on_the_cpu(angles.map(f!(|[a, b]| a == b)), &[true], cause);
+    only_on_the_cpu(ratios.map(f!(|[a, b]| a == b)), &[true], cause);
 }

@@ -2,7 +2,9 @@
 
 use skel::ErrorKind;
 use skel::prelude::*;
-use support::{assert_fails, backends, check_fault};
+use support::{assert_fails, backends, check, check_fault};
+
+use crate::compare::only_on_the_cpu;
 
 #[test]
 fn each_fault_names_its_cause_and_ends_every_loop() {
@@ -94,15 +96,8 @@ fn is_odd(n: u32) -> bool {
 #[test]
 fn mutual_recursion_is_refused_on_a_device() {
     let x = Vector::from(vec![3, 4]);
-    for backend in backends() {
-        let outcome = x.map(f!(|n| is_even(n))).run(&backend).and_then(Array::into_vec);
-        if backend.to_string().starts_with("cpu") {
-            assert_eq!(outcome.unwrap(), [false, true]);
-        } else {
-            assert_fails(&backend, outcome, ErrorKind::Unsupported, &["is recursive"]);
-        }
-        assert_eq!(x.map(f!(|n| n + 1)).run(&backend).unwrap().read().unwrap(), [4, 5]);
-    }
+    only_on_the_cpu(x.map(f!(|n| is_even(n))), &[false, true], "is recursive");
+    check("afterwards", x.map(f!(|n| n + 1)), &[4, 5]);
 }
 
 #[skel::func]

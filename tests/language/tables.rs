@@ -1,8 +1,10 @@
 //! Arrays too large for a thread's registers: captured, constant and local.
 
+use skel::Result;
 use skel::prelude::*;
-use skel::{ErrorKind, Result};
-use support::backends;
+use support::{backends, check};
+
+use crate::compare::only_on_the_cpu;
 
 const LEN: usize = 1 << 16;
 
@@ -15,7 +17,7 @@ const fn squares() -> [u32; LEN] {
     table
 }
 
-fn check(function: impl Func<(usize,), u32>) -> Result<()> {
+fn check_squares(function: impl Func<(usize,), u32>) -> Result<()> {
     let places: Vector<usize> = (0..LEN).step_by(13).collect();
     let expected = places.read()?.iter().map(|n| (n * n) as u32);
     for backend in &backends() {
@@ -38,7 +40,7 @@ fn look_up(table: &[u32; LEN], n: usize) -> u32 {
 fn a_captured_table_is_read_where_it_lies() -> Result<()> {
     let program = || {
         let (table, one) = (squares(), 1);
-        check(f!(|n| one * look_up(&table, n) + table[0]))
+        check_squares(f!(|n| one * look_up(&table, n) + table[0]))
     };
     // The stack that `main` has. A test's own is too small for the copies that this file makes.
     std::thread::Builder::new().stack_size(8 << 20).spawn(program).unwrap().join().unwrap()
@@ -48,11 +50,11 @@ fn a_captured_table_is_read_where_it_lies() -> Result<()> {
 fn so_is_a_constant_one() -> Result<()> {
     #[allow(clippy::large_const_arrays)]
     const TABLE: [u32; LEN] = squares();
-    check(f!(|n| TABLE[n] + TABLE[0]))
+    check_squares(f!(|n| TABLE[n] + TABLE[0]))
 }
 
 #[test]
-fn a_local_array_works_up_to_a_stated_limit() -> Result<()> {
+fn a_local_array_works_up_to_a_stated_limit() {
     // A driver on the CPU that poses as a GPU has a whole block on one stack.
     match std::env::var_os("SKEL_TEST_SUB_GROUP") {
         Some(_) => check_local_arrays::<1024>(),
@@ -60,29 +62,18 @@ fn a_local_array_works_up_to_a_stated_limit() -> Result<()> {
     }
 }
 
-fn check_local_arrays<const FITS: usize>() -> Result<()> {
+fn check_local_arrays<const FITS: usize>() {
     let x = Vector::from([5, FITS - 1]);
-    for backend in &backends() {
-        let fits = x.map(f!(|n| {
-            let mut counts = [n as u32; FITS];
-            counts[n] += 1;
-            counts[5] + counts[n]
-        }));
-        assert_eq!(fits.run(backend)?.read()?, [12, 2 * FITS as u32 - 1], "{backend}");
-        let too_large = x.map(f!(|n| {
-            let mut counts = [0_u32; LEN];
-            counts[n] += 1;
-            counts[5]
-        }));
-        match too_large.run(backend) {
-            Ok(counts) => {
-                assert!(backend.memory().is_none() && counts.read()? == [1, 0], "{backend}")
-            }
-            Err(why) => {
-                assert_eq!(why.kind(), ErrorKind::Unsupported, "{why}");
-                assert!(why.to_string().contains("262144 bytes, and the limit"), "{why}");
-            }
-        }
-    }
-    Ok(())
+    let fits = x.map(f!(|n| {
+        let mut counts = [n as u32; FITS];
+        counts[n] += 1;
+        counts[5] + counts[n]
+    }));
+    check("fits", fits, &[12, 2 * FITS as u32 - 1]);
+    let too_large = x.map(f!(|n| {
+        let mut counts = [0_u32; LEN];
+        counts[n] += 1;
+        counts[5]
+    }));
+    only_on_the_cpu(too_large, &[1, 0], "262144 bytes, and the limit");
 }
