@@ -1,7 +1,7 @@
 //! What a closure takes from its surroundings.
 
 use skel::prelude::*;
-use support::backends;
+use support::{backends, check_on};
 
 use crate::compare::same;
 
@@ -74,12 +74,8 @@ fn arrays_of_any_rank_come_with_their_shapes() {
             cube.len(),
             cube.is_empty()
         ));
-        let read = indices([2]).map(function).run(&backend).unwrap();
-        assert_eq!(
-            read.read().unwrap(),
-            [291, 295].map(|it| (it, [2, 3, 4], 24, false)),
-            "{backend}"
-        );
+        let expected = [291, 295].map(|it| (it, [2, 3, 4], 24, false));
+        check_on(&backend, "cube", indices([2]).map(function), &expected);
     }
 }
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use skel::prelude::*;
-use support::backends;
+use support::check;
 
 use crate::compare::{only_on_the_cpu, square};
 
@@ -173,10 +173,7 @@ fn options_and_structs_have_stds_small_change() {
 #[test]
 fn an_operator_folds_options() {
     let x: Vector<_> = (0..5000_u32).map(|n| (n % 7 == 3).then_some(n as f32)).collect();
-    for backend in backends() {
-        let last = x.reduce(None, f!(|a, b| b.or(a))).run(&backend).unwrap();
-        assert_eq!(last.get().unwrap(), Some(4994.0), "{backend}");
-    }
+    check("the last", x.reduce(None, f!(|a, b| b.or(a))), &[Some(4994.0)]);
 }
 
 #[derive(Clone, Copy, Element)]

@@ -4,7 +4,7 @@ use std::ops::{Add, AddAssign, Mul, Neg};
 
 use skel::Captured;
 use skel::prelude::*;
-use support::backends;
+use support::check;
 use support::other_crate::{Interval, smoothstep};
 
 use crate::compare::{identical, same};
@@ -184,8 +184,5 @@ fn weighted(window: &Window<i32, 1>, weights: Captured<i32, 1>) -> i32 {
 #[test]
 fn windows_and_captured_arrays_can_be_passed_on() {
     let (x, weights) = (Vector::from(vec![1, 2, 3]), Vector::from(vec![1, 0, 10]));
-    for backend in backends() {
-        let sums = x.map_overlap([1], Edge::Wrap, f!(|w| weighted(&w, weights))).run(&backend);
-        assert_eq!(sums.unwrap().read().unwrap(), [23, 31, 12], "{backend}");
-    }
+    check("weighted", x.map_overlap([1], Edge::Wrap, f!(|w| weighted(&w, weights))), &[23, 31, 12]);
 }

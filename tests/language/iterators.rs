@@ -5,7 +5,7 @@
 
 use skel::ErrorKind;
 use skel::prelude::*;
-use support::{assert_fails, backends};
+use support::{assert_fails, check, devices, stored_items};
 
 use crate::compare::{identical, same};
 
@@ -150,7 +150,7 @@ fn a_capture_is_a_slice_whatever_its_strides() {
     ];
     for m in views {
         let sorted = m.index_axis(1, 2);
-        let plain = m.run(&"cpu".parse().unwrap()).unwrap().into_vec().unwrap();
+        let plain = stored_items(m);
         let (rows, _) = plain.as_chunks::<4>();
         let keys: Vec<f32> = rows.iter().map(|row| row[2]).collect();
         macro_rules! body {
@@ -179,27 +179,20 @@ fn a_window_gives_its_items_in_row_major_order() {
         let hash = w.iter().fold(0, |hash, v| 3 * hash + v);
         (hash, w.iter().rev().zip(0..).map(|(v, n)| v * n).sum::<i32>())
     });
-    for backend in backends() {
-        for [rows, columns] in [[1_isize, 1], [1, 2]] {
-            let radius = [rows as usize, columns as usize];
-            let looped = f!(|w: Window<i32, 2>| {
-                let (mut hash, mut sum, mut n) = (0, 0, (2 * rows + 1) * (2 * columns + 1));
-                for dy in -rows..=rows {
-                    for dx in -columns..=columns {
-                        n -= 1;
-                        (hash, sum) = (3 * hash + w[[dy, dx]], sum + w[[dy, dx]] * n as i32);
-                    }
+    for [rows, columns] in [[1_isize, 1], [1, 2]] {
+        let radius = [rows as usize, columns as usize];
+        let looped = f!(|w: Window<i32, 2>| {
+            let (mut hash, mut sum, mut n) = (0, 0, (2 * rows + 1) * (2 * columns + 1));
+            for dy in -rows..=rows {
+                for dx in -columns..=columns {
+                    n -= 1;
+                    (hash, sum) = (3 * hash + w[[dy, dx]], sum + w[[dy, dx]] * n as i32);
                 }
-                (hash, sum)
-            });
-            let expected = x.map_overlap(radius, Edge::Wrap, looped).run(&"cpu".parse().unwrap());
-            let got = x.map_overlap(radius, Edge::Wrap, walked).run(&backend);
-            assert_eq!(
-                got.unwrap().read().unwrap(),
-                expected.unwrap().read().unwrap(),
-                "{backend}"
-            );
-        }
+            }
+            (hash, sum)
+        });
+        let expected = stored_items(x.map_overlap(radius, Edge::Wrap, looped));
+        check(format!("{radius:?}"), x.map_overlap(radius, Edge::Wrap, walked), &expected);
     }
 }
 
@@ -265,21 +258,18 @@ fn a_closure_parameter_may_have_a_name_of_stds() {
 }
 
 #[test]
-fn zip_leaves_out_an_item_without_a_partner() -> skel::Result<()> {
+fn zip_leaves_out_an_item_without_a_partner() {
     let table = Vector::from(vec![2_u32, 3]);
     let x = Vector::from(vec![[5_u32, 7]]);
     let dot = x.map(f!(|a| (0..3).map(|i| table[i]).zip(a).map(|(t, v)| t * v).sum::<u32>()));
-    for backend in backends() {
-        assert_eq!(dot.run(&backend)?.read()?, [31], "{backend}");
-    }
-    Ok(())
+    check("dot", dot, &[31]);
 }
 
 #[test]
 fn a_device_does_not_walk_a_range_to_its_end() -> skel::Result<()> {
     let x = Vector::from(vec![0_usize, 1, 1 << 60]);
     let ends = x.map(f!(|n| ((0..n).count(), (0..n).step_by(2).last())));
-    for backend in backends().into_iter().filter(|it| it.memory().is_some()) {
+    for backend in devices() {
         let expected = [(0, None), (1, Some(0)), (1 << 60, Some((1 << 60) - 2))];
         assert_eq!(ends.run(&backend)?.read()?, expected, "{backend}");
     }
@@ -290,7 +280,7 @@ fn a_device_does_not_walk_a_range_to_its_end() -> skel::Result<()> {
 fn a_device_unrolls_a_loop_over_a_window() -> skel::Result<()> {
     let image = Matrix::full([20, 20], 1_u32)?;
     let sums = image.map_overlap([3, 3], Edge::Wrap, f!(|w| w.iter().sum::<u32>()));
-    for backend in backends().into_iter().filter(|it| it.memory().is_some()) {
+    for backend in devices() {
         let kernels = backend.kernels_of(|backend| sums.run(backend))?;
         let function = kernels[0].split_once(" function0(").unwrap().1;
         let function = function.split_once("\n}\n").unwrap().0;
@@ -303,7 +293,7 @@ fn a_device_unrolls_a_loop_over_a_window() -> skel::Result<()> {
 #[test]
 fn what_no_variable_can_hold_is_refused_on_a_device() {
     let x = Vector::from(vec![[1, 2, 3]]);
-    for backend in backends().into_iter().filter(|it| it.memory().is_some()) {
+    for backend in devices() {
         let chosen = x.map(f!(|a| (if a[0] > 0 { &a[1..] } else { &a[..1] }).len()));
         let stored = x.map(f!(|mut a| {
             if let Some(first) = a.iter_mut().next() {

@@ -8,7 +8,7 @@ use support::other_crate::smoothstep;
 fn kernels(source: impl Source<1>) -> Vec<String> {
     let of = |backend: Backend| {
         let mut kernels = backend.kernels_of(|lent| source.run(lent)).unwrap();
-        assert_eq!(kernels.len(), usize::from(!backend.to_string().starts_with("cpu")));
+        assert_eq!(kernels.len(), usize::from(backend.memory().is_some()));
         kernels.pop()
     };
     backends().into_iter().filter_map(of).collect()

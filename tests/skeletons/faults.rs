@@ -4,7 +4,7 @@ use skel::ErrorKind::Fault;
 use skel::Result;
 use skel::prelude::*;
 use support::operators::integer;
-use support::{assert_fails, assert_same, backends, check_fault, random};
+use support::{assert_fails, assert_same, backends, check, check_fault, random};
 
 /// Ones, but for a zero at `at`.
 fn one_zero(len: usize, at: usize) -> Vector<u32> {
@@ -47,19 +47,15 @@ fn one_division_by_zero_fails_any_skeleton() {
 }
 
 #[test]
-fn a_function_sees_no_item_beyond_the_array() -> Result<()> {
+fn a_function_sees_no_item_beyond_the_array() {
     // The zeros around the view are what a ragged tile would reach.
     let x: Vector<u32> = (0..1040).map(|n| u32::from((4..1029).contains(&n))).collect();
     let ones = x.slice([4..1029]).map(inverse());
-    for backend in &backends() {
-        assert_same(backend, "map", ones.run(backend)?.read()?, &[1; 1025]);
-        assert_eq!(ones.sum().run(backend)?.get()?, 1025, "{backend}");
-        let after = ones.scan(0, f!(|a, b| a.max(b))).map(inverse());
-        assert_same(backend, "scan", after.run(backend)?.read()?, &[1; 1025]);
-        let stencil = ones.map_overlap([1], Edge::Clamp, f!(|w| w[0] / w[1])).map(inverse());
-        assert_same(backend, "stencil", stencil.run(backend)?.read()?, &[1; 1025]);
-    }
-    Ok(())
+    check("map", ones, &[1; 1025]);
+    check("sum", ones.sum(), &[1025]);
+    check("scan", ones.scan(0, f!(|a, b| a.max(b))).map(inverse()), &[1; 1025]);
+    let stencil = ones.map_overlap([1], Edge::Clamp, f!(|w| w[0] / w[1]));
+    check("stencil", stencil.map(inverse()), &[1; 1025]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use skel::prelude::*;
 use skel::{ErrorKind, Result};
-use support::{backends, check};
+use support::{backends, check, check_fault};
 
 #[test]
 fn operators_are_one_pass_of_the_maps_that_they_stand_for() -> Result<()> {
@@ -48,11 +48,9 @@ fn a_step_borrows_its_state_as_it_would_any_array() -> Result<()> {
 #[test]
 fn operators_wrap_and_fault_as_user_functions_do() {
     let x = Vector::from(vec![200_u8, 0]);
-    for backend in &backends() {
-        let quotients = |by| (100 / (&x + by)).run(backend)?.into_vec();
-        assert_eq!(quotients(60).unwrap(), [25, 1], "{backend}");
-        assert_eq!(quotients(56).unwrap_err().kind(), ErrorKind::Fault, "{backend}");
-    }
+    let quotients = |by| 100 / (&x + by);
+    check("wrapped", quotients(60), &[25, 1]);
+    check_fault(quotients(56), &["division by zero"]);
 }
 
 #[skel::func]
