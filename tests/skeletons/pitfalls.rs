@@ -1,4 +1,5 @@
-//! Faults that other libraries shipped. Those of whole processes are in `processes.rs`.
+//! Faults that other libraries shipped. Those of whole processes are in `processes.rs`, and those of
+//! user functions' arithmetic in `tests/language`.
 
 use std::thread;
 
@@ -88,13 +89,6 @@ fn min_starts_from_infinity() {
 }
 
 #[test]
-fn multiply_and_add_are_not_fused() {
-    let x = Vector::from(vec![(1.0 + 1.0 / 4096.0_f32, 1.0 + 1.0 / 2048.0_f32)]);
-    let both = x.map(f!(|(a, c)| (a * a - c, a.mul_add(a, -c))));
-    check("a * a - c", both, &[(0.0, 1.0 / 16_777_216.0)]);
-}
-
-#[test]
 fn a_border_index_is_folded_as_often_as_it_takes() {
     let (x, ones) = (Vector::from(vec![1, 2, 3]), Vector::from(vec![1; 9]));
     check("wrap", x.convolve(&ones, Edge::Wrap), &[18, 18, 18]);
@@ -174,21 +168,6 @@ fn shared_memory_fits_wide_items() {
     let x = Vector::from(vec![1_u64 << 40, 1, 2]);
     let starts = Vector::from(vec![true, false, true]);
     check("u64", x.scan(0, f!(|a, b| a + b)).segmented(&starts), &[1 << 40, (1 << 40) + 1, 2]);
-}
-
-#[test]
-fn the_right_side_of_and_may_not_run() {
-    let x = Vector::from(vec![0, 5]);
-    check("&&", x.map(f!(|d| if d != 0 && 10 / d > 1 { 1 } else { 0 })), &[0, 1]);
-}
-
-#[test]
-fn narrow_integers_stay_narrow_and_casts_saturate() {
-    let x = Vector::from(vec![(200_u8, -2.0_f32, 300.0_f32, f32::NAN)]);
-    let results = x.map(f!(|(byte, low, high, nan)| {
-        (byte.wrapping_add(100) / 2, low as u8, high as u8, nan as i32)
-    }));
-    check("casts", results, &[(22, 0, 255, 0)]);
 }
 
 #[test]
