@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use skel::Result;
 use skel::prelude::*;
-use support::child::{command, is_child, passed};
+use support::child::{command_on, is_child, passed};
 use support::floats;
 
 use crate::{cpu, devices};
@@ -72,11 +72,7 @@ fn winners_reach_later_processes_and_change_no_bit() -> Result<()> {
     for backend in devices() {
         let cache = tempfile::tempdir().unwrap();
         let run = |variables: &[(&str, &str)]| {
-            let mut child = command();
-            child
-                .env("SKEL_CACHE_DIR", cache.path())
-                .env("SKEL_TEST_BACKENDS", backend.to_string());
-            child.env_remove("SKEL_REQUIRE");
+            let mut child = command_on(&backend, cache.path());
             let output = passed(child.envs(variables.iter().copied()).spawn());
             let hashes = lines(&output, "hash: ");
             assert!(

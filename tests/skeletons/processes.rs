@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use skel::prelude::*;
 use skel::{ErrorKind, Result};
-use support::child::{command, is_child, passed};
+use support::child::{command, command_on, is_child, passed};
 use support::{assert_fails, check_on, devices};
 
 /// The files under a cache's folder.
@@ -27,13 +27,7 @@ fn the_kernel_cache_survives_races_and_damage() -> std::io::Result<()> {
     }
     for backend in devices() {
         let cache = tempfile::tempdir()?;
-        let start = || {
-            command()
-                .env("SKEL_CACHE_DIR", cache.path())
-                .env("SKEL_TEST_BACKENDS", backend.to_string())
-                .env_remove("SKEL_REQUIRE")
-                .spawn()
-        };
+        let start = || command_on(&backend, cache.path()).spawn();
         let assert_compiles = |count: usize, after: &str| {
             let output = passed(start());
             assert!(

@@ -1,7 +1,10 @@
 //! Runs one test again in a process of its own, for what depends on the whole process.
 
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::{env, thread};
+
+use skel::Backend;
 
 const MARK: &str = "SKEL_TEST_IS_CHILD";
 
@@ -26,6 +29,14 @@ pub fn command() -> Command {
     let mut command = Command::new(env::current_exe().unwrap());
     command.args(["--exact", test, "--nocapture"]).env(MARK, "1");
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+/// As [`command`], with only `backend` to cover, and with its own `cache` on disk.
+pub fn command_on(backend: &Backend, cache: &Path) -> Command {
+    let mut command = command();
+    command.env("SKEL_TEST_BACKENDS", backend.to_string()).env_remove("SKEL_REQUIRE");
+    command.env("SKEL_CACHE_DIR", cache);
     command
 }
 

@@ -3,26 +3,15 @@
 
 use skel::Result;
 use skel::prelude::*;
-use support::{assert_same, backends, is_large_gpu};
+use support::{backends, is_large_gpu};
 
-use crate::steps::{Step, matrix};
+use crate::steps::{Step, check_steps};
 
 const HUGE: usize = (1 << 32) + 4099;
 
 #[test]
 fn every_step_takes_half_a_million_rows_of_one_item() -> Result<()> {
-    let shape = [500_000, 1];
-    let ((from, items), (_, before)) = (matrix(1, shape), matrix(2, shape));
-    for step in Step::ALL {
-        let mut expected = before.clone();
-        step.model(&items, &mut expected, shape);
-        for backend in &backends() {
-            let mut to = Matrix::from_vec(shape, before.clone())?;
-            step.run(&from, &mut to, backend)?;
-            assert_same(backend, format!("{step:?}"), to.read()?, &expected);
-        }
-    }
-    Ok(())
+    check_steps(&Step::ALL, [500_000, 1], &backends())
 }
 
 /// The CPU takes the same steps on few items.

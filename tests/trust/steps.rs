@@ -2,8 +2,8 @@
 
 use skel::Result;
 use skel::prelude::*;
-use support::integers;
 use support::operators::mix;
+use support::{assert_same, integers};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
@@ -143,6 +143,21 @@ impl Step {
             }
         }
     }
+}
+
+/// Holds each of `steps` to its model, on each of `backends`.
+pub fn check_steps(steps: &[Step], shape: [usize; 2], backends: &[Backend]) -> Result<()> {
+    let ((from, items), (_, before)) = (matrix(1, shape), matrix(2, shape));
+    for step in steps {
+        let mut expected = before.clone();
+        step.model(&items, &mut expected, shape);
+        for backend in backends {
+            let mut to = Matrix::from_vec(shape, before.clone())?;
+            step.run(&from, &mut to, backend)?;
+            assert_same(backend, format!("{step:?}"), to.read()?, &expected);
+        }
+    }
+    Ok(())
 }
 
 /// A matrix, and its items.

@@ -5,12 +5,11 @@ use std::{fs, thread};
 
 use skel::prelude::*;
 use skel::{ErrorKind, Result};
-use support::assert_same;
 use support::child::{is_child, passed};
 
 use super::exhaustion::transform;
-use super::{CUDA, Dial, EMPTY, Mock, OPENCL};
-use crate::steps::{MEDIUM, SMALL, Step, matrix};
+use super::{CUDA, Dial, EMPTY, Mock, OPENCL, is_inside, is_inside_with};
+use crate::steps::{MEDIUM, SMALL, Step, check_steps, matrix};
 
 /// In the child: prints why the backend that was demanded is refused, and does without it.
 fn refuse(family: &str) -> Result<()> {
@@ -18,11 +17,7 @@ fn refuse(family: &str) -> Result<()> {
     assert_eq!(error.kind(), ErrorKind::Unavailable, "{error}");
     println!("{error}");
     assert!(Backend::survey().iter().all(|(name, found)| *name != family || found.is_err()));
-    let ((from, items), (mut to, mut expected)) = (matrix(1, SMALL), matrix(2, SMALL));
-    Step::Map.run(&from, &mut to, &"adaptive".parse()?)?;
-    Step::Map.model(&items, &mut expected, SMALL);
-    assert_eq!(to.read()?, expected);
-    Ok(())
+    check_steps(&[Step::Map], SMALL, &["adaptive".parse()?])
 }
 
 #[track_caller]
@@ -70,27 +65,15 @@ fn an_opencl_that_cannot_work_is_refused_with_the_cause() -> Result<()> {
     Ok(())
 }
 
-/// In the child: holds each skeleton to its model.
-fn run_each_step() -> Result<()> {
-    let backend = Backend::auto()?;
-    let (from, items) = matrix(1, MEDIUM);
-    for step in Step::ALL {
-        let (mut to, mut expected) = matrix(2, MEDIUM);
-        step.run(&from, &mut to, &backend)?;
-        step.model(&items, &mut expected, MEDIUM);
-        assert_same(&backend, format!("{step:?}"), to.read()?, &expected);
-    }
-    Ok(())
-}
-
 #[test]
 fn kernels_shrink_to_the_blocks_that_their_registers_allow() -> Result<()> {
-    if is_child() {
+    if is_inside_with(Mock::opencl, &[("MOCK_THREADS", "24")]) {
+        let backend = Backend::auto()?;
         // NVIDIA's driver gives a limit that is too low for every kernel, so Skel does not ask it.
-        let is_asked = !Backend::auto()?.description().contains("NVIDIA");
-        return if is_asked { run_each_step() } else { Ok(()) };
+        if !backend.description().contains("NVIDIA") {
+            check_steps(&Step::ALL, MEDIUM, &[backend])?;
+        }
     }
-    Mock::opencl().inspect(|mock| drop(passed(mock.child().env("MOCK_THREADS", "24").spawn())));
     Ok(())
 }
 
@@ -126,7 +109,7 @@ fn skels_own_transform_stands_in_for_cufft() -> Result<()> {
 
 #[test]
 fn skels_own_transform_stands_in_when_cufft_cannot_plan_again() -> Result<()> {
-    if is_child() {
+    if is_inside(Mock::cuda) {
         let backend = Backend::auto()?;
         // The first is run often enough to be remembered, and the others push its plan out.
         let mut lens = [64; 3].into_iter().chain((66..=96).step_by(2));
@@ -134,8 +117,6 @@ fn skels_own_transform_stands_in_when_cufft_cannot_plan_again() -> Result<()> {
         Dial::of(CUDA, "plan_status").set(5);
         transform(64, &backend)?;
         assert_eq!(Dial::of(CUDA, "transforms").get(), 19);
-    } else if let Some(mock) = Mock::cuda() {
-        passed(mock.child().env("SKEL_CUFFT", mock.path(CUDA)).spawn());
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use skel::{Result, algo};
 use support::{assert_fails, assert_same};
 
 use super::{CUDA, Dial, Mock, OPENCL, is_inside};
-use crate::steps::{MEDIUM, SMALL, Step, matrix};
+use crate::steps::{MEDIUM, SMALL, Step, check_steps, matrix};
 
 const MEGABYTE: usize = 1 << 20;
 
@@ -82,12 +82,8 @@ fn the_pool_gives_way_to_an_allocation_and_to_a_launch() -> Result<()> {
 fn a_launch_that_was_queued_is_not_tried_again() -> Result<()> {
     if is_inside(Mock::opencl) {
         let backend = Backend::auto()?;
-        let (from, _) = matrix(1, SMALL);
-        let (mut to, mut expected) = matrix(2, SMALL);
         Dial::of(OPENCL, "flush_fails").set(1);
-        Step::Divide(3).run(&from, &mut to, &backend)?;
-        Step::Divide(3).model(&[], &mut expected, SMALL);
-        assert_same(&backend, "divided once", to.read()?, &expected);
+        check_steps(&[Step::Divide(3)], SMALL, &[backend])?;
     }
     Ok(())
 }

@@ -87,8 +87,15 @@ impl Mock {
 
 /// Whether this is the child process. If not, it has seen one pass with the `mock`.
 fn is_inside(mock: fn() -> Option<Mock>) -> bool {
-    if !child::is_child() {
-        mock().inspect(|mock| drop(child::passed(mock.child().spawn())));
+    is_inside_with(mock, &[])
+}
+
+/// As [`is_inside`], with these `variables` set in the child.
+fn is_inside_with(mock: fn() -> Option<Mock>, variables: &[(&str, &str)]) -> bool {
+    if !child::is_child()
+        && let Some(mock) = mock()
+    {
+        child::passed(mock.child().envs(variables.iter().copied()).spawn());
     }
     child::is_child()
 }
