@@ -2,6 +2,7 @@
 
 use skel::prelude::*;
 use skel::{ErrorKind, Result, algo};
+use support::cluster::{check_all, hash};
 use support::{backends, devices};
 
 fn cpus(members: usize) -> Result<Cluster> {
@@ -15,15 +16,13 @@ fn portable(device: &Backend) -> Result<Backend> {
 
 #[test]
 fn threads_give_what_one_does() -> Result<()> {
-    [1, 2, 3, 5]
-        .into_iter()
-        .try_for_each(|members| support::cluster::check_all(&mut cpus(members)?, false))
+    [1, 2, 3, 5].into_iter().try_for_each(|members| check_all(&mut cpus(members)?, false))
 }
 
 #[test]
 fn so_does_a_device_beside_the_cpu() -> Result<()> {
     for device in devices() {
-        support::cluster::check_all(&mut Cluster::new(["cpu:1".parse()?, device])?, true)?;
+        check_all(&mut Cluster::new(["cpu:1".parse()?, device])?, true)?;
     }
     Ok(())
 }
@@ -33,7 +32,7 @@ fn so_does_a_device_beside_the_cpu() -> Result<()> {
 fn and_so_do_two_queues_on_one_device() -> Result<()> {
     for device in devices() {
         let second = portable(&device)?;
-        support::cluster::check_all(&mut Cluster::new([device.clone(), second, device])?, false)?;
+        check_all(&mut Cluster::new([device.clone(), second, device])?, false)?;
     }
     Ok(())
 }
@@ -46,10 +45,7 @@ fn a_strided_row_is_split_by_columns() -> Result<()> {
         let cluster = Cluster::new(vec![portable(&device)?; 3])?;
         let row = row.run(&cluster)?;
         let edges = [Edge::Wrap, Edge::Constant(4)];
-        let hashes = row
-            .map_overlap([2, 1], edges, support::cluster::hash(2))
-            .stride([3, 2])
-            .run(&cluster)?;
+        let hashes = row.map_overlap([2, 1], edges, hash(2)).stride([3, 2]).run(&cluster)?;
         assert_eq!(hashes.read()?, [3_337_609_382, 3_694_534_908, 500_174_270]);
     }
     Ok(())
@@ -61,11 +57,8 @@ fn a_list_of_names_is_a_cluster() -> Result<()> {
     assert_eq!(backend.to_string(), "cpu:1,cpu:2");
     assert_eq!(backend.with_fast_math().to_string(), "cpu:1+fast-math,cpu:2+fast-math");
     let x = indices(9).run(&backend)?;
-    assert!(
-        x.sum()
-            .explain(&backend)?
-            .starts_with("Split among 2 members, which exchange items for: reduce")
-    );
+    let plan = x.sum().explain(&backend)?;
+    assert!(plan.starts_with("Split among 2 members, which exchange items for: reduce"), "{plan}");
     assert_eq!(Cluster::new([backend.clone(), backend])?.backends().len(), 4);
     assert_eq!(Cluster::new([]).unwrap_err().kind(), ErrorKind::InvalidArgument);
     Ok(())
@@ -282,11 +275,8 @@ fn a_device_gets_its_block_once_and_then_only_halos() -> Result<()> {
         mean.repeat(40).run_into(&mut x, &cluster)?;
         let spent = cluster.counters() - before;
         // All the steps share one exchange.
-        assert_eq!((spent.downloads, spent.uploads), (1, 1));
-        assert_eq!(
-            (spent.bytes_downloaded, spent.bytes_uploaded),
-            (40 * ROW_BYTES, 40 * ROW_BYTES)
-        );
+        assert_eq!((spent.downloads, spent.bytes_downloaded), (1, 40 * ROW_BYTES));
+        assert_eq!((spent.uploads, spent.bytes_uploaded), (1, 40 * ROW_BYTES));
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use std::thread;
 use skel_core::{ErrorKind, Result};
 use skel_device::staging::{LARGE_SLOT, SMALL_SLOT};
 use skel_device::{Device, DeviceInfo, Dialect, Launch, LoadedKernel, Memory};
-use support::{assert_error, child};
+use support::{assert_error, assert_fails, child};
 
 const THREADS: usize = 64;
 
@@ -238,11 +238,8 @@ fn memory_and_kernels_outlive_their_device_and_drop_on_another_thread() {
 
 #[test]
 fn an_absent_ordinal_is_unavailable() {
-    for driver @ (_, _, open) in DRIVERS {
-        assert_eq!(
-            open(listed(driver).len()).map(drop).unwrap_err().kind(),
-            ErrorKind::Unavailable
-        );
+    for driver @ (name, _, open) in DRIVERS {
+        assert_fails(name, open(listed(driver).len()), ErrorKind::Unavailable, &[]);
     }
 }
 

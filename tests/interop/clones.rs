@@ -23,14 +23,11 @@ fn a_write_to_either_never_shows_in_the_other() -> Result<()> {
     {
         for (write, expected) in writes {
             for writes_the_clone in [false, true] {
-                let original = counting(3, maker)?;
-                let (mut written, other) = match writes_the_clone {
-                    true => (original.clone(), original),
-                    false => {
-                        let clone = original.clone();
-                        (original, clone)
-                    }
-                };
+                let mut written = counting(3, maker)?;
+                let mut other = written.clone();
+                if writes_the_clone {
+                    std::mem::swap(&mut written, &mut other);
+                }
                 write(&mut written, &other, &writer)?;
                 assert_eq!(written.read()?, expected, "{maker}, {writer}");
                 assert_eq!(other.read()?, [0, 1, 2], "{maker}, {writer}");

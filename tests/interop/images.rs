@@ -1,8 +1,9 @@
 //! Conversions with `image`.
 
 use image::{GrayImage, ImageBuffer, Luma, Rgb, RgbImage, RgbaImage};
+use skel::ErrorKind::Shape;
+use skel::Result;
 use skel::prelude::*;
-use skel::{ErrorKind, Result};
 
 use crate::{assert_error, assert_spoilt, backends, spoilt};
 
@@ -49,20 +50,11 @@ fn a_borrowed_picture_runs_as_pixels_or_as_channels() -> Result<()> {
 
 #[test]
 fn what_is_no_picture_is_an_error() -> Result<()> {
-    assert_error(
-        RgbaImage::try_from(Tensor3::from(photo())),
-        ErrorKind::Shape,
-        "4], not [2, 5, 3]",
-    );
-    assert_error(
-        GrayImage::try_from(Matrix::full([1 << 32, 0], 0)?),
-        ErrorKind::Shape,
-        "too large",
-    );
+    assert_error(RgbaImage::try_from(Tensor3::from(photo())), Shape, "4], not [2, 5, 3]");
+    assert_error(GrayImage::try_from(Matrix::full([1 << 32, 0], 0)?), Shape, "too large");
     for backend in backends() {
-        assert_spoilt(ImageBuffer::<Luma<f32>, Vec<_>>::try_from(
-            spoilt(&backend).reshape([1, 3])?,
-        ));
+        let row = spoilt(&backend).reshape([1, 3])?;
+        assert_spoilt(ImageBuffer::<Luma<f32>, Vec<_>>::try_from(row));
     }
     Ok(())
 }

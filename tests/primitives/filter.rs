@@ -80,11 +80,8 @@ fn a_result_can_be_filtered_again_on_any_backend() -> Result<()> {
     let x = random([5000], integer);
     let expected: Vec<_> = x.read()?.iter().copied().filter(|&v| v < 1 << 30).collect();
     for backend in &backends() {
-        check_kept(
-            "twice",
-            x.filter(below(1 << 31)).run(backend)?.filter(below(1 << 30)),
-            &expected,
-        );
+        let half = x.filter(below(1 << 31)).run(backend)?;
+        check_kept("twice", half.filter(below(1 << 30)), &expected);
         check_kept("of none", x.filter(below(0)).run(backend)?.filter(below(1 << 30)), &[]);
     }
     Ok(())

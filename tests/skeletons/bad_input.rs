@@ -69,18 +69,13 @@ fn an_axis_must_exist() {
 fn tilings_strides_and_filters_are_checked() {
     let (x, filter, empty) = (random([9, 9], float), random([3, 3], float), random([0, 3], float));
     let blur = x.convolve(&filter, Edge::Clamp);
-    for backend in &backends() {
-        assert_fails(
-            backend,
-            blur.tiling(17).run(backend),
-            InvalidArgument,
-            &["tiling", "16", "17"],
-        );
-        assert_fails(backend, blur.tiling(0).run(backend), InvalidArgument, &["tiling", "0"]);
-        assert_fails(backend, blur.stride([1, 0]).run(backend), InvalidArgument, &["[1, 0]"]);
-        assert_fails(backend, x.convolve(&empty, Edge::Clamp).run(backend), Shape, &["[0, 3]"]);
-        let vast = x.map_overlap([usize::MAX, 1], Edge::Clamp, f!(|w| w[[0, 0]]));
-        assert_fails(backend, vast.run(backend), Shape, &["too large"]);
+    let vast = x.map_overlap([usize::MAX, 1], Edge::Clamp, f!(|w| w[[0, 0]]));
+    for on in &backends() {
+        assert_fails(on, blur.tiling(17).run(on), InvalidArgument, &["tiling", "16", "17"]);
+        assert_fails(on, blur.tiling(0).run(on), InvalidArgument, &["tiling", "0"]);
+        assert_fails(on, blur.stride([1, 0]).run(on), InvalidArgument, &["[1, 0]"]);
+        assert_fails(on, x.convolve(&empty, Edge::Clamp).run(on), Shape, &["[0, 3]"]);
+        assert_fails(on, vast.run(on), Shape, &["too large"]);
     }
 }
 
@@ -123,12 +118,8 @@ fn absurd_shapes_neither_hang_nor_spoil_a_target() -> Result<()> {
     let ones = one.broadcast([1 << 62]);
     assert_fails("sum", ones.sum().run_into(&mut total, &cpu), OutOfMemory, &["host"]);
     assert_eq!(total.get()?, 7);
-    assert_fails(
-        "segments",
-        ones.sum().segments(View::from(&[0, 1])).run(&cpu),
-        OutOfMemory,
-        &["host"],
-    );
+    let segments = ones.sum().segments(View::from(&[0, 1]));
+    assert_fails("segments", segments.run(&cpu), OutOfMemory, &["host"]);
 
     let empty = Matrix::from_vec([0, 1 << 60], Vec::new())?;
     assert!(empty.scan(START, composition()).along(0).run(&cpu)?.is_empty());

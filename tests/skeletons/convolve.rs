@@ -54,11 +54,8 @@ fn convolved<T: Sample, const N: usize>(
     let mut weights = filter.read().unwrap().to_vec();
     weights.reverse();
     // Flipping an even filter moves its centre too.
-    weighed(
-        x,
-        &weights,
-        Windows { before: size.map(|len| (len - 1) / 2), ..Windows::new(size, edges) },
-    )
+    let before = size.map(|len| (len - 1) / 2);
+    weighed(x, &weights, Windows { before, ..Windows::new(size, edges) })
 }
 
 /// Checks the default tiling on every backend, and then each of `factors` on the devices.

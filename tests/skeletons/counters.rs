@@ -75,12 +75,8 @@ fn another_captured_value_or_length_loads_no_kernel() {
         for (gain, len) in [(3, 100), (5, 100), (7, 2000)] {
             let x = random([len], integer);
             let expected = reference::map(&x, |v| v.wrapping_mul(gain) ^ 0xface);
-            check_on(
-                &backend,
-                format!("gain {gain}"),
-                x.map(f!(|v| (v * gain) ^ 0xface)),
-                &expected,
-            );
+            let scaled = x.map(f!(|v| (v * gain) ^ 0xface));
+            check_on(&backend, format!("gain {gain}"), scaled, &expected);
             assert_eq!(backend.counters().kernels_loaded, 1, "{backend}, gain {gain}");
         }
     }
@@ -95,13 +91,9 @@ fn an_array_crosses_once_in_each_direction() -> Result<()> {
         for _ in 0..2 {
             assert_same(&backend, "copy", first.read()?, x.read()?);
         }
-        let Counters { uploads, downloads, bytes_uploaded, bytes_downloaded, .. } =
-            backend.counters();
-        assert_eq!(
-            [uploads, downloads, bytes_uploaded, bytes_downloaded],
-            [1, 1, 4000, 4000],
-            "{backend}"
-        );
+        let spent = backend.counters();
+        assert_eq!((spent.uploads, spent.bytes_uploaded), (1, 4000), "{backend}");
+        assert_eq!((spent.downloads, spent.bytes_downloaded), (1, 4000), "{backend}");
     }
     Ok(())
 }
@@ -109,9 +101,8 @@ fn an_array_crosses_once_in_each_direction() -> Result<()> {
 #[test]
 fn a_backend_fills_an_array_without_an_upload() {
     for backend in devices() {
-        let before = backend.counters();
         let sum = backend.full([100, 30], 7_u32).unwrap().sum().run(&backend).unwrap();
-        assert_eq!((backend.counters() - before).uploads, 0, "{backend}");
+        assert_eq!(backend.counters().uploads, 0, "{backend}");
         assert_eq!(sum.get().unwrap(), 21_000, "{backend}");
     }
 }

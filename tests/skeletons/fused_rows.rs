@@ -62,11 +62,8 @@ fn softmax_and_layer_norm_are_right() -> Result<()> {
     let normed = normed.map(f!(|(v, mean, scale, gain)| (v - mean) * scale * gain));
     for backend in backends() {
         let (softmax, normed) = (softmax.run(&backend)?, normed.run(&backend)?);
-        assert_eq!(
-            (backend.counters().passes, backend.counters().temporaries),
-            (2, 0),
-            "{backend}"
-        );
+        let spent = backend.counters();
+        assert_eq!((spent.passes, spent.temporaries), (2, 0), "{backend}");
         for (r, row) in x.read()?.chunks(1000).enumerate() {
             let mean_of =
                 |of: &dyn Fn(f64) -> f64| row.iter().map(|&v| of(v.into())).sum::<f64>() / 1000.0;
@@ -125,12 +122,8 @@ fn rows_update_a_target_once() {
     let (x, y) = (random([37, 10], integer), random([37, 10], affine));
     let source = mixed(&x, spread(x.sum().along(1), x.shape()));
     let expected = stored_items(y.zip(&stored(source)).map(f!(|(y, v)| y + v)));
-    check_change(
-        "rows",
-        &y,
-        |y, backend| y.update_with(source, f!(|y, v| y + v)).run(backend),
-        &expected,
-    );
+    let add = |y: &mut Matrix<u32>, on: &_| y.update_with(source, f!(|y, v| y + v)).run(on);
+    check_change("rows", &y, add, &expected);
 }
 
 #[test]
@@ -146,10 +139,6 @@ fn no_thread_sees_a_result_in_place_of_the_target() {
     let table = Vector::from([5_u32, 6]);
     let sums = x.zip(spread(x.max().along(1), x.shape())).map(f!(|(a, b)| a + b)).sum().along(1);
     let look_up = f!(|old: u32, sum: u32| table[old as usize] + sum);
-    check_change(
-        "rows",
-        &Vector::from([0; 3]),
-        |y, backend| y.update_with(sums, look_up).run(backend),
-        &[205; 3],
-    );
+    let update = |y: &mut Vector<u32>, on: &_| y.update_with(sums, look_up).run(on);
+    check_change("rows", &Vector::from([0; 3]), update, &[205; 3]);
 }

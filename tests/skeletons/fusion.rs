@@ -1,7 +1,8 @@
 //! Views of lazy sources, shared sources and sibling reductions: their results, passes and temporaries.
 
+use skel::ErrorKind::Shape;
+use skel::Result;
 use skel::prelude::*;
-use skel::{ErrorKind, Result};
 use support::operators::{START, affine, compose, composition, integer, mix};
 use support::reference::{self, Order, item, tabulate};
 use support::{
@@ -13,49 +14,32 @@ fn views_of_maps_take_no_pass() {
     let x = random([6, 35], integer);
     let y = x.enumerate().map(f!(|([r, c], v)| mix(v, (100 * r + c) as u32)));
     let at = |r, c| mix(item(&x, [r, c]), (100 * r + c) as u32);
-    check_cost(
-        y.slice([1..5, 3..30]).step(1, 4).reverse(0).transpose(),
-        &tabulate([7, 4], |[c, r]| at(4 - r, 3 + 4 * c)),
-        (1, 0),
-    );
-    check_cost(
-        y.index_axis(1, 9).insert_axis(1).broadcast([2, 6, 3]),
-        &tabulate([2, 6, 3], |[_, r, _]| at(r, 9)),
-        (1, 0),
-    );
-    check_cost(
-        y.reshape([2, 3, 35]).permute([1, 2, 0]),
-        &tabulate([3, 35, 2], |[r, c, half]| at(3 * half + r, c)),
-        (1, 0),
-    );
+    let part = y.slice([1..5, 3..30]).step(1, 4).reverse(0).transpose();
+    check_cost(part, &tabulate([7, 4], |[c, r]| at(4 - r, 3 + 4 * c)), (1, 0));
+    let column = y.index_axis(1, 9).insert_axis(1).broadcast([2, 6, 3]);
+    check_cost(column, &tabulate([2, 6, 3], |[_, r, _]| at(r, 9)), (1, 0));
+    let halves = y.reshape([2, 3, 35]).permute([1, 2, 0]);
+    check_cost(halves, &tabulate([3, 35, 2], |[r, c, half]| at(3 * half + r, c)), (1, 0));
 }
 
 #[test]
 fn a_reshape_that_strides_cannot_spell_takes_a_temporary() {
     let x = random([6, 35], integer);
     let flat = x.map(f!(|v| !v)).transpose().reshape([210]);
-    check_cost(
-        flat.reverse(0),
-        &tabulate([210], |[n]| !item(&x, [(209 - n) % 6, (209 - n) / 6])),
-        (2, 1),
-    );
+    let at = |n| !item(&x, [n % 6, n / 6]);
+    check_cost(flat.reverse(0), &tabulate([210], |[n]| at(209 - n)), (2, 1));
     // The last one reshapes the target instead.
-    check_cost(flat, &tabulate([210], |[n]| !item(&x, [n % 6, n / 6])), (1, 0));
+    check_cost(flat, &tabulate([210], |[n]| at(n)), (1, 0));
 }
 
 #[test]
 fn a_view_that_does_not_fit_is_an_error() {
     let x = random([6, 35], integer);
     let y = x.map(f!(|v| !v));
-    assert_fails("slice", y.slice([0..7, 0..1]).shape(), ErrorKind::Shape, &["0..7", "length 6"]);
-    assert_fails("new axis", y.insert_axis(3).shape(), ErrorKind::Shape, &["0 to 2", "3"]);
-    assert_fails(
-        "rows",
-        y.sum().along(1).broadcast([6, 35]).shape(),
-        ErrorKind::Shape,
-        &["[6]", "[6, 35]"],
-    );
-    assert_fails("reshape", y.reshape([7, 7]).shape(), ErrorKind::Shape, &["[6, 35]", "[7, 7]"]);
+    assert_fails("slice", y.slice([0..7, 0..1]).shape(), Shape, &["0..7", "length 6"]);
+    assert_fails("new axis", y.insert_axis(3).shape(), Shape, &["0 to 2", "3"]);
+    assert_fails("rows", y.sum().along(1).broadcast([6, 35]).shape(), Shape, &["[6]", "[6, 35]"]);
+    assert_fails("reshape", y.reshape([7, 7]).shape(), Shape, &["[6, 35]", "[7, 7]"]);
 }
 
 #[test]
@@ -79,18 +63,12 @@ fn any_source_of_a_zip_drives() {
 #[test]
 fn a_skeleton_that_is_used_twice_runs_once() {
     let x = random([1001], affine);
-    let (scan, scanned) =
-        (x.scan(START, composition()), reference::scan(&x, None, Order::PLAIN, START, compose));
-    check_cost(
-        scan.zip(scan.map(f!(|v| !v))),
-        &tabulate([1001], |[n]| (scanned[n], !scanned[n])),
-        (1, 0),
-    );
-    check_cost(
-        scan.zip(scan.reverse(0)),
-        &tabulate([1001], |[n]| (scanned[n], scanned[1000 - n])),
-        (2, 1),
-    );
+    let scan = x.scan(START, composition());
+    let scanned = reference::scan(&x, None, Order::PLAIN, START, compose);
+    let with_complement = tabulate([1001], |[n]| (scanned[n], !scanned[n]));
+    check_cost(scan.zip(scan.map(f!(|v| !v))), &with_complement, (1, 0));
+    let with_reverse = tabulate([1001], |[n]| (scanned[n], scanned[1000 - n]));
+    check_cost(scan.zip(scan.reverse(0)), &with_reverse, (2, 1));
 }
 
 #[test]
@@ -134,11 +112,8 @@ fn a_map_is_stored_for_its_cost_and_not_for_its_spelling() {
         let y = x.map(function);
         let plain = reference::map(&x, plain);
         check_cost(y.zip(y.reverse(0)), &tabulate([1001], |[n]| (plain[n], plain[1000 - n])), cost);
-        check_cost(
-            y.zip(y.map(f!(|v| !v))),
-            &tabulate([1001], |[n]| (plain[n], !plain[n])),
-            (1, 0),
-        );
+        let with_complement = tabulate([1001], |[n]| (plain[n], !plain[n]));
+        check_cost(y.zip(y.map(f!(|v| !v))), &with_complement, (1, 0));
     }
     check_twice(f!(|v| stirred(v)), stirred, (2, 1));
     check_twice(f!(|v| v.stirred()), stirred, (2, 1));
@@ -158,11 +133,8 @@ pub fn check_siblings(shape: [usize; 2]) {
     let low_byte = f!(|v: u32| v as u8);
     check_cost(least.zip(composed.map(low_byte)), &expected(None), (1, 0));
     for axis in [0, 1] {
-        check_cost(
-            least.along(axis).zip(composed.along(axis).map(low_byte)),
-            &expected(Some(axis)),
-            (1, 0),
-        );
+        let both = least.along(axis).zip(composed.along(axis).map(low_byte));
+        check_cost(both, &expected(Some(axis)), (1, 0));
     }
 }
 
@@ -178,11 +150,8 @@ fn siblings_that_are_broadcast_apart_share_a_pass_too() {
     let x = random([70_001], integer);
     let (low, high) = (stored(x.min()).get().unwrap(), stored(x.max()).get().unwrap());
     let ranged = zip((&x, x.min().broadcast(x.shape()), x.max().broadcast(x.shape())));
-    check_cost(
-        ranged.map(f!(|(v, low, high)| (v - low, high - v))),
-        &reference::map(&x, |v| (v - low, high - v)),
-        (2, 2),
-    );
+    let expected = reference::map(&x, |v| (v - low, high - v));
+    check_cost(ranged.map(f!(|(v, low, high)| (v - low, high - v))), &expected, (2, 2));
 }
 
 #[test]
@@ -225,17 +194,11 @@ fn no_more_is_stored_than_must_be_or_pays() {
     let huge = pairs(&x, &x).map(f!(|(a, b)| stirred(a ^ b)));
     for backend in &backends() {
         assert_eq!(stores(costly.min().zip(costly.max()), backend), [8], "siblings");
-        assert_eq!(
-            stores(huge.min().along(0).zip(huge.max().along(1)), backend),
-            [240_000, 480_000],
-            "a product"
-        );
+        let both_ways = huge.min().along(0).zip(huge.max().along(1));
+        assert_eq!(stores(both_ways, backend), [240_000, 480_000], "a product");
         assert_eq!(stores(costly.slice([..2]).zip(costly.slice([2..4])), backend), [16], "slices");
-        assert_eq!(
-            stores(costly.insert_axis(1).broadcast([60_000, 9]), backend),
-            [240_000, 2_160_000],
-            "repeats"
-        );
+        let repeated = costly.insert_axis(1).broadcast([60_000, 9]);
+        assert_eq!(stores(repeated, backend), [240_000, 2_160_000], "repeats");
         let faulty = x.map(f!(|v| 10 / v)).broadcast([60_000, 60_000]).map(f!(|v| !v));
         assert_eq!(stores(faulty.slice([..2, ..2]), backend), [240_000, 16], "a fault");
     }

@@ -47,11 +47,8 @@ fn scan<const K: usize>(order: Order) {
     let x = random([301], large);
     let starts = flags(1, 301, 40);
     let expected = reference::segmented_scan(&x, &starts, None, order, identity, join);
-    check(
-        "segments",
-        order.of(x.scan(identity, joining())).segmented(View::from(&starts)),
-        &expected,
-    );
+    let segments = order.of(x.scan(identity, joining())).segmented(View::from(&starts));
+    check("segments", segments, &expected);
 }
 
 fn stencil<const K: usize>() {
@@ -69,11 +66,8 @@ fn reduced_pairs<const K: usize>() {
         let own = item(&a, at).maps[1];
         reference::map(&b, |other| own ^ other.maps[K - 1]).into_iter().fold(0, u32::wrapping_add)
     });
-    check(
-        "pairs",
-        pairs(&a, &b).map(f!(|(a, b)| a.maps[1] ^ b.maps[K - 1])).sum().along(1),
-        &expected,
-    );
+    let words = pairs(&a, &b).map(f!(|(a, b)| a.maps[1] ^ b.maps[K - 1]));
+    check("pairs", words.sum().along(1), &expected);
 }
 
 #[test]

@@ -77,12 +77,8 @@ fn updates_each_item_once() {
     for len in around_powers(16) {
         let (x, y) = (random([len], integer), random([len], |bits| (bits >> 32) as u8));
         let expected = reference::map(&x, |v| mix(v, 1));
-        check_change(
-            "update",
-            &x,
-            |x, backend| x.update(f!(|v| mix(v, 1))).run(backend),
-            &expected,
-        );
+        let update = |x: &mut Vector<u32>, on: &_| x.update(f!(|v| mix(v, 1))).run(on);
+        check_change("update", &x, update, &expected);
 
         let expected = tabulate([len], |at| mix(item(&x, at), item(&y, at).into()));
         let update = |x: &mut Vector<u32>, backend: &Backend| {

@@ -15,11 +15,8 @@ pub fn check_len(len: usize) -> Result<()> {
         let mut x = x.clone();
         let measured =
             x.update_with(y.slice([..len]), f!(|x, y| mix(x, y))).map(f!(|v| v | ODD_SCALE));
-        assert_eq!(
-            measured.reduce(START, composition()).run(&backend)?.get()?,
-            total,
-            "{backend}, {len}"
-        );
+        let found = measured.reduce(START, composition()).run(&backend)?;
+        assert_eq!(found.get()?, total, "{backend}, {len}");
         assert_same(&backend, len, x.read()?, &updated);
         assert_eq!(backend.counters().passes, 1, "{backend}, {len}");
     }

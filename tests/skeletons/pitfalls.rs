@@ -132,12 +132,8 @@ fn odd_tiling_factors_leave_nothing_unwritten() -> Result<()> {
             let blur = x.convolve(&filter, Edge::Clamp);
             let untiled = blur.tiling(1).run(&backend)?;
             for factor in [3, 7, 15] {
-                check_on(
-                    &backend,
-                    format!("tiling {factor}"),
-                    blur.tiling(factor),
-                    untiled.read()?,
-                );
+                let case = format!("tiling {factor}");
+                check_on(&backend, case, blur.tiling(factor), untiled.read()?);
             }
         }
     }

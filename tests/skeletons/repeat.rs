@@ -143,11 +143,8 @@ fn a_second_source_and_maps_on_both_sides_take_part() {
     // One step is not fused.
     for steps in [1, 7] {
         let expected = Vec::from_iter(looped(&stored(odd), steps, step).iter().map(|&v| v as u16));
-        let later = odd.map_overlap([1, 1], Edge::Mirror, parts).repeat_with(
-            steps,
-            field.transpose(),
-            combine,
-        );
+        let once = odd.map_overlap([1, 1], Edge::Mirror, parts);
+        let later = once.repeat_with(steps, field.transpose(), combine);
         check(steps, later.map(f!(|v| v as u16)), &expected);
     }
 }

@@ -33,14 +33,10 @@ fn check_operands(join: impl Func<(Stretch, Stretch), Stretch>) {
         let x: Vector<Stretch> = (0..len).map(|n| (n, n + 1)).collect();
         check(len, x.reduce(START, join), &[(START.0, len)]);
         for order in [Order::PLAIN, Order::OPPOSITE] {
-            let end = |n| {
-                if !order.backward {
-                    n + 1
-                } else if n + 1 < len {
-                    len
-                } else {
-                    START.1
-                }
+            let end = |n| match order.backward {
+                false => n + 1,
+                true if n + 1 < len => len,
+                true => START.1,
             };
             let expected: Vec<_> = (0..len).map(|n| (START.0, end(n))).collect();
             check(format!("{order:?}"), order.of(x.scan(START, join)), &expected);

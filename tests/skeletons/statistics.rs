@@ -25,18 +25,12 @@ fn an_offset_costs_the_variance_no_digits() -> Result<()> {
     let x = random([300, 1001], |bits| 10_000.0 + 0.01 * float(bits));
     let items = x.read()?.iter().copied();
     for backend in backends() {
-        assert_close(
-            &backend,
-            x.mean().zip(x.variance()).run(&backend)?.get()?,
-            mean_and_variance(items.clone()),
-        );
+        let whole = x.mean().zip(x.variance()).run(&backend)?;
+        assert_close(&backend, whole.get()?, mean_and_variance(items.clone()));
         assert_eq!(backend.counters().passes, 1, "{backend}");
         let columns = x.mean().along(0).zip(x.variance().along(0)).run(&backend)?;
-        assert_close(
-            &backend,
-            columns.read()?[7],
-            mean_and_variance(items.clone().skip(7).step_by(1001)),
-        );
+        let expected = mean_and_variance(items.clone().skip(7).step_by(1001));
+        assert_close(&backend, columns.read()?[7], expected);
         let high = x.filter(f!(|v| v > 10_000.0));
         let expected = mean_and_variance(items.clone().filter(|&v| v > 10_000.0));
         assert_close(&backend, high.mean().zip(high.variance()).run(&backend)?.get()?, expected);
@@ -97,21 +91,17 @@ fn a_filter_feeds_reductions_without_a_temporary() -> Result<()> {
 #[test]
 fn any_and_all_see_a_single_item() {
     let x = indices([3, 5001]).map(f!(|[r, c]| r == 1 && c == 5000));
-    check(
-        "rows",
-        x.any(f!(|v| v)).along(1).zip(x.all(f!(|v| !v)).along(1)),
-        &[(false, true), (true, false), (false, true)],
-    );
+    let rows = x.any(f!(|v| v)).along(1).zip(x.all(f!(|v| !v)).along(1));
+    check("rows", rows, &[(false, true), (true, false), (false, true)]);
     let none = x.slice_axis(1, ..0);
     check("no items", none.any(f!(|_| true)).zip(none.all(f!(|_| false))), &[(false, true)]);
 }
 
 #[test]
-fn tuples_and_arrays_add_up_field_by_field() -> Result<()> {
+fn tuples_and_arrays_add_up_field_by_field() {
     let x = random([1001], integer);
     let sum =
         |of: fn(u32) -> u32| x.read().unwrap().iter().map(|&v| of(v)).fold(0, u32::wrapping_add);
     let expected = ([sum(|v| v), sum(|v| v >> 9)], (1001.0, sum(|v| v) as u8));
     check("sum", x.map(f!(|v| ([v, v >> 9], (1.0_f32, v as u8)))).sum(), &[expected]);
-    Ok(())
 }

@@ -167,17 +167,11 @@ fn a_tall_windows_rows_come_in_order() {
         let expected = expected.read().unwrap();
         let rows = radius as isize;
         let by_loops = f!(|w: Window<u32, 2>| hash_rows(w, rows));
-        check(
-            format!("loops, {radius}"),
-            x.map_overlap([radius, 1], Edge::Wrap, by_loops),
-            expected,
-        );
+        let stencil = x.map_overlap([radius, 1], Edge::Wrap, by_loops);
+        check(format!("loops, {radius}"), stencil, expected);
         let by_iterator = f!(|w: Window<u32, 2>| w.iter().fold(0, |hash, &item| mix(hash, item)));
-        check(
-            format!("iterator, {radius}"),
-            x.map_overlap([radius, 1], Edge::Wrap, by_iterator),
-            expected,
-        );
+        let stencil = x.map_overlap([radius, 1], Edge::Wrap, by_iterator);
+        check(format!("iterator, {radius}"), stencil, expected);
     }
 }
 

@@ -272,20 +272,16 @@ fn moves(Twins { split, whole, cluster, cpu, .. }: &Twins) -> Result<()> {
     assert_eq!(dealt.local().read()?, split.local().read()?);
     dealt.local_mut().update(f!(|v| !v)).run(cluster.backend())?;
     let joined = Array::from_local(dealt.into_local(), cluster)?;
-    assert_eq!(
-        (joined.rows(), joined.all_gather(cluster)?),
-        (rows, whole.map(f!(|v| !v)).run(cpu)?)
-    );
+    assert_eq!(joined.rows(), rows);
+    assert_eq!(joined.all_gather(cluster)?, whole.map(f!(|v| !v)).run(cpu)?);
 
     // Every process can read these.
     assert_eq!(split.sum().along(0).run(cluster)?, whole.sum().along(0).run(cpu)?);
-    for (axis, index) in
-        [(0, whole.shape()[0] / 2), (1, 2)].into_iter().filter(|_| !whole.is_empty())
-    {
-        assert_eq!(
-            split.index_axis(axis, index).run(cluster)?,
-            whole.index_axis(axis, index).run(cpu)?
-        );
+    if !whole.is_empty() {
+        for (axis, index) in [(0, whole.shape()[0] / 2), (1, 2)] {
+            let line = split.index_axis(axis, index).run(cluster)?;
+            assert_eq!(line, whole.index_axis(axis, index).run(cpu)?);
+        }
     }
 
     if cluster.members() > 1 {

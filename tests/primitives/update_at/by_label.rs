@@ -36,11 +36,8 @@ fn builtin_reductions_take_labels_of_any_rank() -> Result<()> {
     let places = x.argmax().by_label(&labels, 4).map(f!(|(_, at)| at));
     check("argmax", places, &[[0, 0], [1, 0], [usize::MAX; 2], [0, 3]]);
     let sums = x.sum().by_label(&labels, 4);
-    check(
-        "sums",
-        sums.zip(sums.reverse(0)),
-        &[(0.0, 3.0), (f32::NAN, 0.0), (0.0, f32::NAN), (3.0, 0.0)],
-    );
+    let expected = [(0.0, 3.0), (f32::NAN, 0.0), (0.0, f32::NAN), (3.0, 0.0)];
+    check("sums", sums.zip(sums.reverse(0)), &expected);
     for backend in &backends() {
         assert!(!least.explain(backend)?.contains("partition"));
     }
