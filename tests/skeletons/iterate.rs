@@ -13,6 +13,7 @@ use support::{assert_fails, assert_same, backends, devices, random};
 
 type Pair<'s> = (&'s mut Vector<u32>, &'s mut Vector<u32>);
 type Step<'a> = &'a (dyn Fn(Pair, &Backend) -> Result<()> + Sync);
+type Change<'a, const N: usize> = &'a (dyn Fn(&mut Array<u32, N>) -> Result<()> + Sync);
 
 /// Asserts that `iterate` gives what the plain loop does, and tells how often it called `step`.
 #[track_caller]
@@ -135,11 +136,9 @@ fn a_step_that_needs_the_host_is_called_every_time() -> Result<()> {
 #[test]
 fn a_step_that_changes_a_captured_array_is_noticed() -> Result<()> {
     for outer in &backends() {
-        type Change<'a> = &'a (dyn Fn(&mut Vector<u32>) -> Result<()> + Sync);
-        let changes: [Change; 2] = [&|count| count.write().map(|it| it[0] += 1), &|count| {
-            count.update(f!(|v| v + 1)).run(outer)
-        }];
-        for change in changes {
+        let on_host: Change<1> = &|count| count.write().map(|it| it[0] += 1);
+        let on_outer: Change<1> = &|count| count.update(f!(|v| v + 1)).run(outer);
+        for change in [on_host, on_outer] {
             let mut total = Vector::full([9], 0)?;
             let count = Mutex::new(Vector::full([9], 0)?);
             outer.iterate(100, &mut total, |total, backend| {
@@ -161,12 +160,10 @@ fn bump(count: &mut Scalar<u32>, backend: &Backend) -> Result<()> {
 fn a_step_that_changes_an_array_which_no_launch_sees_is_noticed() -> Result<()> {
     for outer in &backends() {
         let inner = Mutex::new(Replay::new(bump, outer));
-        type Change<'a> = &'a (dyn Fn(&mut Scalar<u32>) -> Result<()> + Sync);
-        let changes: [Change; 3] =
-            [&|count| count.write().map(|it| it[0] += 1), &|count| bump(count, outer), &|count| {
-                inner.lock().unwrap().run(count)
-            }];
-        for change in changes {
+        let on_host: Change<0> = &|count| count.write().map(|it| it[0] += 1);
+        let on_outer: Change<0> = &|count| bump(count, outer);
+        let replayed: Change<0> = &|count| inner.lock().unwrap().run(count);
+        for change in [on_host, on_outer, replayed] {
             let count = Mutex::new(Scalar::new(0));
             outer.iterate(100, &mut Scalar::new(0), |own, backend| {
                 change(&mut count.lock().unwrap()).and_then(|()| bump(own, backend))
