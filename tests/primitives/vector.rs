@@ -35,7 +35,7 @@ fn each_block_gets_its_carry() {
 }
 
 #[test]
-fn a_carry_is_the_left_operand() -> Result<()> {
+fn a_carry_is_the_left_operand() {
     for (len, block) in [(0_usize, 4), (1001, 1), (1001, 2000), (20_011, 37), (20_011, 9000)] {
         let x = random([len], affine);
         let carries = seeded(1, len.div_ceil(block), affine);
@@ -60,7 +60,6 @@ fn a_carry_is_the_left_operand() -> Result<()> {
         };
         check_change(format!("flagged blocks of {block}"), &x, add, &carried(true));
     }
-    Ok(())
 }
 
 #[test]

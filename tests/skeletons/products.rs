@@ -124,13 +124,14 @@ fn a_tiled_product_knows_its_positions() {
 
 #[test]
 fn the_edge_of_a_tile_shows_a_function_only_real_items() -> Result<()> {
-    let (mut a, b) = (Matrix::full([5, 11], 6_u32)?, Matrix::full([11, 7], 3_u32)?);
-    for (divisor, is_fault) in [(6, false), (0, true)] {
-        a.write()?[54] = divisor;
+    fn sums(a: &Matrix<u32>, b: &Matrix<u32>) -> impl Source<2, Item = u32> {
         let items = a.insert_axis(2).broadcast([5, 11, 7]).zip(b.broadcast([5, 11, 7]));
-        let sums = items.map(f!(|(a, b)| 18 / a + 18 / b)).sum().along(1);
-        if is_fault { check_fault(sums, &["zero"]) } else { check("sums", sums, &[99; 35]) }
+        items.map(f!(|(a, b)| 18 / a + 18 / b)).sum().along(1)
     }
+    let (mut a, b) = (Matrix::full([5, 11], 6)?, Matrix::full([11, 7], 3)?);
+    check("no fault", sums(&a, &b), &[99; 35]);
+    a.write()?[54] = 0;
+    check_fault(sums(&a, &b), &["zero"]);
     Ok(())
 }
 

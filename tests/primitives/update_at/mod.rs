@@ -104,7 +104,7 @@ fn what_only_looks_like_a_sum_is_folded_in_order() {
 }
 
 #[test]
-fn an_index_counts_within_a_view() -> Result<()> {
+fn an_index_counts_within_a_view() {
     let x = random([40, 10], integer);
     let pairs = scattered(5000, 200, integer);
     let expected = |place: fn(usize) -> usize| {
@@ -116,7 +116,6 @@ fn an_index_counts_within_a_view() -> Result<()> {
     check_change("rows", &x, |x, on| add(x.slice_mut([7..27, 0..10]), on), &expected(|n| n + 70));
     let columns = expected(|n| n % 40 * 10 + n / 40 + 3);
     check_change("columns", &x, |x, on| add(x.slice_mut([0..40, 3..8]).transpose(), on), &columns);
-    Ok(())
 }
 
 #[test]
