@@ -10,7 +10,7 @@ use crate::array::AnyTarget;
 use crate::graph::tree::{Leaf, Tree};
 use crate::graph::{Graph, Node};
 use crate::skeleton::{
-    Combined, Comparison, FoldedAt, InPlace, Mapped, Partition, RedBlack, Sorted,
+    Applied, Combined, Comparison, FoldedAt, InPlace, Partition, RedBlack, Sorted,
 };
 use crate::{Array, Func, IntoSource, Scan, Update, ViewMut, Window};
 
@@ -34,8 +34,11 @@ pub trait Target<const N: usize>: Sized {
     /// assert_eq!(y.read()?, [10, 20]);
     /// # Ok::<(), skel::Error>(())
     /// ```
-    fn update<F: Func<(Self::Item,), Self::Item>>(self, function: F) -> Update<Self, Mapped<F>, N> {
-        Update::new(self, Mapped(function))
+    fn update<F: Func<(Self::Item,), Self::Item>>(
+        self,
+        function: F,
+    ) -> Update<Self, Applied<F>, N> {
+        Update::new(self, Applied(function))
     }
 
     /// Replaces each item by `function(item, other)`, with the item of `source` at its position.

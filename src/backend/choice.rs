@@ -11,7 +11,7 @@ use skel_lang::Element;
 
 use super::Backend;
 use super::devices::Family;
-use super::name::{Device, Name, Place};
+use super::name::{DeviceName, Name, ProcessorName};
 use crate::Cluster;
 
 /// What [`Backend::auto`] does, with options.
@@ -67,19 +67,19 @@ impl<'a> Choice<'a> {
             let members = name.split(',').map(|name| self.open_named(name));
             return Ok((*Cluster::new(members.collect::<Result<Vec<_>>>()?)?).clone());
         }
-        let Name { place, has_fast_math, kernels } = name.parse()?;
+        let Name { processor, has_fast_math, kernels } = name.parse()?;
         self.kernels = kernels;
-        let backend = match place {
-            Place::Cpu { threads } => Backend::cpu(threads),
-            Place::Device(device) => self.device(device),
-            Place::Gpus => self.every_gpu(),
-            Place::Adaptive(Some(device)) => Backend::adaptive(Some(self.device(device)?)),
-            Place::Adaptive(None) => Backend::adaptive(self.any_gpu()),
+        let backend = match processor {
+            ProcessorName::Cpu { threads } => Backend::cpu(threads),
+            ProcessorName::Device(device) => self.device(device),
+            ProcessorName::Gpus => self.every_gpu(),
+            ProcessorName::Adaptive(Some(device)) => Backend::adaptive(Some(self.device(device)?)),
+            ProcessorName::Adaptive(None) => Backend::adaptive(self.any_gpu()),
         }?;
         Ok(if has_fast_math { backend.with_fast_math() } else { backend })
     }
 
-    fn device(self, Device { family, ordinal }: Device) -> Result<Backend> {
+    fn device(self, DeviceName { family, ordinal }: DeviceName) -> Result<Backend> {
         if let Some(ordinal) = ordinal {
             return Backend::device(family, ordinal, self.kernels);
         }

@@ -36,9 +36,9 @@ left_out!(skel_cuda, "cuda");
 left_out!(skel_opencl, "opencl");
 
 /// A family, a number in it, and the kernels that it was opened for.
-type Key = (Family, usize, KernelSet);
+type DeviceKey = (Family, usize, KernelSet);
 
-static OPEN: Mutex<Vec<(Key, &Gpu)>> = Mutex::new(Vec::new());
+static OPEN: Mutex<Vec<(DeviceKey, &Gpu)>> = Mutex::new(Vec::new());
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Family {

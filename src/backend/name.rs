@@ -16,19 +16,19 @@ pub(super) const PORTABLE: &str = "+portable";
 
 /// What a backend's name says.
 pub(super) struct Name {
-    pub place: Place,
+    pub processor: ProcessorName,
     pub has_fast_math: bool,
     pub kernels: KernelSet,
 }
 
-pub(super) enum Place {
+pub(super) enum ProcessorName {
     Cpu { threads: Option<usize> },
-    Device(Device),
+    Device(DeviceName),
     Gpus,
-    Adaptive(Option<Device>),
+    Adaptive(Option<DeviceName>),
 }
 
-pub(super) struct Device {
+pub(super) struct DeviceName {
     pub family: Family,
     pub ordinal: Option<usize>,
 }
@@ -50,12 +50,12 @@ impl FromStr for Name {
         if !options.replacen(FAST_MATH, "", 1).replacen(PORTABLE, "", 1).is_empty() {
             return Err(unknown(text));
         }
-        let place = match (plain.strip_prefix("adaptive:"), numbered(plain)) {
-            (Some(name), _) => device(name).map(|device| Place::Adaptive(Some(device))),
-            (_, Some(("gpus", None))) => Some(Place::Gpus),
-            (_, Some(("adaptive", None))) => Some(Place::Adaptive(None)),
+        let processor = match (plain.strip_prefix("adaptive:"), numbered(plain)) {
+            (Some(name), _) => device(name).map(|device| ProcessorName::Adaptive(Some(device))),
+            (_, Some(("gpus", None))) => Some(ProcessorName::Gpus),
+            (_, Some(("adaptive", None))) => Some(ProcessorName::Adaptive(None)),
             (_, Some(("cpu", threads @ (None | Some(1..=MAX_THREADS))))) => {
-                Some(Place::Cpu { threads })
+                Some(ProcessorName::Cpu { threads })
             }
             (_, Some(("cpu", _))) => {
                 return Err(error!(
@@ -63,10 +63,10 @@ impl FromStr for Name {
                     "{text:?}: the CPU takes 1 to {MAX_THREADS} threads"
                 ));
             }
-            _ => device(plain).map(Place::Device),
+            _ => device(plain).map(ProcessorName::Device),
         };
         Ok(Self {
-            place: place.ok_or_else(|| unknown(text))?,
+            processor: processor.ok_or_else(|| unknown(text))?,
             has_fast_math: options.contains(FAST_MATH),
             kernels: if options.contains(PORTABLE) {
                 KernelSet::Portable
@@ -77,9 +77,9 @@ impl FromStr for Name {
     }
 }
 
-fn device(name: &str) -> Option<Device> {
+fn device(name: &str) -> Option<DeviceName> {
     let (word, ordinal) = numbered(name)?;
-    Some(Device { family: Family::ALL.into_iter().find(|it| it.name() == word)?, ordinal })
+    Some(DeviceName { family: Family::ALL.into_iter().find(|it| it.name() == word)?, ordinal })
 }
 
 /// The parts of `WORD` or `WORD:NUMBER`.

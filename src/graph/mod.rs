@@ -25,7 +25,7 @@ pub use arena::Arena;
 pub use host::{Binary, Call, Routine, RoutineContext, Stage, Work, binary};
 pub use node::{Node, Operand};
 pub use skeleton::{
-    Frame, Order, Product, Reducer, Repeat, Route, Scatter, Skeleton, Way, Windows,
+    Comparator, Frame, Product, Reducer, Repeat, Route, Scatter, Skeleton, Way, Windows,
 };
 use tree::Inlined;
 pub use view::{Reindex, Views, indices_of};

@@ -36,9 +36,9 @@ pub enum Skeleton<'g> {
     Repeat(Repeat<'g>),
     Fft(Transform),
     /// Both functions give an item's bucket. The first checks it too.
-    Partition([Function<'g>; 2], Digits, Order<'g>),
+    Partition([Function<'g>; 2], Digits, Comparator<'g>),
     /// Each line by itself.
-    Sort(Function<'g>, Lines, Order<'g>),
+    Sort(Function<'g>, Lines, Comparator<'g>),
     /// It takes `(keep, item)`, and writes only the start of the run's target.
     Filter,
     Scatter(Scatter<'g>),
@@ -48,7 +48,7 @@ pub enum Skeleton<'g> {
 
 /// What a cluster needs to know of a skeleton that puts items in order.
 #[derive(Clone, Copy, PartialEq, Hash)]
-pub struct Order<'g> {
+pub struct Comparator<'g> {
     /// Whether its first item goes before its second.
     pub less: &'g dyn Binary,
     /// The bounds of stretches of the items that are known to be in order.

@@ -8,7 +8,7 @@ use std::ptr::with_exposed_provenance_mut;
 use skel_core::Result;
 use skel_lang::Element;
 
-use super::link::Link;
+use super::lender::Lender;
 use crate::backend::devices::Family;
 use crate::{Array, Backend};
 
@@ -17,14 +17,14 @@ use crate::{Array, Backend};
 /// Skel's work is on one stream in the device's primary context. What you queue on that stream
 /// runs in order with it, so nothing need wait. The handles live as long as the process.
 #[derive(Clone)]
-pub struct Cuda(Link);
+pub struct Cuda(Lender);
 
 /// A backend's OpenCL device, for your own calls to the driver.
 ///
 /// Skel's work is on one in-order queue. What you queue there runs in order with it, so nothing
 /// need wait. The handles live as long as the process; retain any that you will release.
 #[derive(Clone)]
-pub struct OpenCl(Link);
+pub struct OpenCl(Lender);
 
 /// An array's buffer on a device: its items in row-major order, as Rust lays them out.
 ///
@@ -79,7 +79,7 @@ macro_rules! driver {
             /// # Errors
             /// If it has no device of this kind.
             pub fn of(backend: &Backend) -> Result<Self> {
-                Link::new(backend, Family::$name).map(Self)
+                Lender::new(backend, Family::$name).map(Self)
             }
 
             /// Lends the buffer of `array` to be read, and never written.

@@ -7,7 +7,7 @@
 mod driver;
 #[cfg(feature = "image")]
 mod image;
-mod link;
+mod lender;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 

@@ -13,7 +13,7 @@ use skel_gpu::{
 };
 
 use super::backoff::Backoff;
-use super::state::Member;
+use super::state::StateArray;
 use crate::array::unrecorded;
 use crate::backend::Processor;
 use crate::engine::Engine;
@@ -23,13 +23,13 @@ use crate::{Backend, Scalar};
 pub trait Stepper {
     fn step(&mut self, backend: &Backend) -> Result<Option<Scalar<bool>>>;
 
-    fn members(&mut self) -> Vec<&mut dyn Member>;
+    fn arrays(&mut self) -> Vec<&mut dyn StateArray>;
 }
 
 /// Where each array of a state lies, and its shape.
 type Places = Vec<(Allocation, Dims)>;
 
-struct Step {
+struct RecordedStep {
     before: Places,
     after: Places,
     recording: Recording,
@@ -39,7 +39,7 @@ struct Step {
 
 pub struct History {
     gpu: &'static Gpu,
-    steps: Vec<Step>,
+    steps: Vec<RecordedStep>,
     /// Whether the last step that could be compared was the same as before.
     is_steady: bool,
     backoff: Backoff,
@@ -66,12 +66,12 @@ impl History {
             return stepper.step(backend);
         }
         let engine = &backend.on_device(self.gpu);
-        let Some((before, buffers)) = locate(&stepper.members(), engine, moves_state(backend))
+        let Some((before, buffers)) = locate(&stepper.arrays(), engine, moves_state(backend))
         else {
             self.add(None);
             return stepper.step(backend);
         };
-        stepper.members().into_iter().for_each(|member| member.keep_only_device(engine));
+        stepper.arrays().into_iter().for_each(|array| array.keep_only_device(engine));
         let recorder = Arc::new(Recorder::new(&buffers));
         let mut lent = backend.clone();
         lent.options.recorder = Some(recorder.clone());
@@ -81,19 +81,19 @@ impl History {
         let unrecorded_uses = unrecorded::uses();
         let mut stop = stepper.step(&lent)?;
         let is_all_recorded = unrecorded::uses() == unrecorded_uses;
-        let mut members = stepper.members();
-        let len = members.len();
-        members.extend(stop.as_mut().map(|stop| stop as &mut dyn Member));
-        let step = locate(&members, engine, false).and_then(|(mut after, buffers)| {
+        let mut arrays = stepper.arrays();
+        let len = arrays.len();
+        arrays.extend(stop.as_mut().map(|stop| stop as &mut dyn StateArray));
+        let step = locate(&arrays, engine, false).and_then(|(mut after, buffers)| {
             after.truncate(len);
             let recording = recorder.finish(&buffers, buffers.len() > len)?;
-            Some(Step { before, after, recording, script: None })
+            Some(RecordedStep { before, after, recording, script: None })
         });
         self.add(step.filter(|_| is_all_recorded));
         Ok(stop)
     }
 
-    fn add(&mut self, step: Option<Step>) {
+    fn add(&mut self, step: Option<RecordedStep>) {
         let pauses = self.backoff.count_try(step.is_none());
         let Some(step) = step.filter(|_| !pauses) else {
             // It may do that only now and then, so the steps before prove nothing.
@@ -117,8 +117,8 @@ impl History {
         backend: &Backend,
     ) -> Result<Option<usize>> {
         let engine = &backend.on_device(self.gpu);
-        let members = stepper.members();
-        let Some((first, buffers)) = self.next(&members, backend, engine) else { return Ok(None) };
+        let arrays = stepper.arrays();
+        let Some((first, buffers)) = self.next(&arrays, backend, engine) else { return Ok(None) };
         let mut cycle = vec![&self.steps[first]];
         while cycle[cycle.len() - 1].after != cycle[0].before {
             let next = self.steps.iter().find(|it| it.before == cycle[cycle.len() - 1].after);
@@ -134,8 +134,7 @@ impl History {
 
         let replayed = script.replay(steps, &claim, engine.tally);
         let taken = replayed.as_ref().map_or(0, |it| it.steps);
-        let verdict =
-            settle(members, &cycle[taken % cycle.len()].before, &claim, replayed, engine)?;
+        let verdict = settle(arrays, &cycle[taken % cycle.len()].before, &claim, replayed, engine)?;
         if recordings[0].can_stop() {
             verdict.as_ref().map_or(Ok(()), Verdict::wait)?;
         }
@@ -145,9 +144,9 @@ impl History {
     /// Replays one step, and tells whether it could.
     pub fn replay_step(&mut self, stepper: &mut dyn Stepper, backend: &Backend) -> Result<bool> {
         let engine = &backend.on_device(self.gpu);
-        let members = stepper.members();
-        let Some((n, buffers)) = self.next(&members, backend, engine) else { return Ok(false) };
-        let Step { after, recording, script, .. } = &mut self.steps[n];
+        let arrays = stepper.arrays();
+        let Some((n, buffers)) = self.next(&arrays, backend, engine) else { return Ok(false) };
+        let RecordedStep { after, recording, script, .. } = &mut self.steps[n];
         let Some(claim) = Claim::new(self.gpu, &[recording], &buffers) else { return Ok(false) };
         if script.is_none() {
             *script = Script::of_step(self.gpu, engine.device().1, recording, &claim);
@@ -155,13 +154,13 @@ impl History {
         let Some(script) = script else { return Ok(false) };
         self.backoff = Backoff::NEW;
         let replayed = script.replay(1, &claim, engine.tally);
-        settle(members, after, &claim, replayed, engine).map(|_| true)
+        settle(arrays, after, &claim, replayed, engine).map(|_| true)
     }
 
-    /// The number of the step that begins where `members` lie, and their buffers, if it may be replayed.
+    /// The number of the step that begins where `arrays` lie, and their buffers, if it may be replayed.
     fn next(
         &self,
-        members: &[&mut dyn Member],
+        arrays: &[&mut dyn StateArray],
         backend: &Backend,
         engine: &Engine,
     ) -> Option<(usize, Vec<Buffer>)> {
@@ -169,7 +168,7 @@ impl History {
         if !self.is_steady || profile::is_on() {
             return None;
         }
-        let (places, buffers) = locate(members, engine, moves_state(backend))?;
+        let (places, buffers) = locate(arrays, engine, moves_state(backend))?;
         let n = self.steps.iter().position(|step| step.before == places)?;
         // A replay does not look at the faults of other launches.
         engine.device().1.wait().ok()?;
@@ -182,36 +181,36 @@ fn moves_state(backend: &Backend) -> bool {
     matches!(backend.processor, Processor::Gpu(_))
 }
 
-/// Where `members` lie on the device. Those that are not there are uploaded, if it `may_move` them.
+/// Where `arrays` lie on the device. Those that are not there are uploaded, if it `may_move` them.
 fn locate(
-    members: &[&mut dyn Member],
+    arrays: &[&mut dyn StateArray],
     engine: &Engine,
     may_move: bool,
 ) -> Option<(Places, Vec<Buffer>)> {
-    let place = |member: &&mut dyn Member| {
+    let place = |array: &&mut dyn StateArray| {
         let buffer =
-            (may_move || member.is_on_device(engine)).then(|| member.buffer(engine))?.ok()?;
-        Some(((buffer.allocation(), member.shape()), buffer))
+            (may_move || array.is_on_device(engine)).then(|| array.buffer(engine))?.ok()?;
+        Some(((buffer.allocation(), array.shape()), buffer))
     };
-    members.iter().map(place).collect()
+    arrays.iter().map(place).collect()
 }
 
-/// Tells `members` that a replay has left them at these `places`, and gives its verdict.
+/// Tells `arrays` that a replay has left them at these `places`, and gives its verdict.
 fn settle(
-    members: Vec<&mut dyn Member>,
+    arrays: Vec<&mut dyn StateArray>,
     places: &Places,
     claim: &Claim,
     replayed: Result<Replayed>,
     engine: &Engine,
 ) -> Result<Option<Verdict>> {
     let verdict = replayed.map(|it| it.verdict);
-    for (member, &(allocation, shape)) in members.into_iter().zip(places) {
+    for (array, &(allocation, shape)) in arrays.into_iter().zip(places) {
         let &Claimed { ref buffer, is_stored } = claim.get(allocation);
-        let has_stayed = member.shape() == shape
-            && member.buffer(engine).is_ok_and(|it| it.allocation() == allocation);
+        let has_stayed = array.shape() == shape
+            && array.buffer(engine).is_ok_and(|it| it.allocation() == allocation);
         if is_stored || !has_stayed {
             let verdict = verdict.clone().unwrap_or_else(|why| Some(Verdict::failed(why)));
-            member.become_of(buffer.clone(), shape, verdict.filter(|_| is_stored), engine);
+            array.become_of(buffer.clone(), shape, verdict.filter(|_| is_stored), engine);
         }
     }
     verdict

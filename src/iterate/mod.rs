@@ -47,7 +47,7 @@ impl Backend {
     ) -> Result<()> {
         self.run_loop(
             steps,
-            &mut Stepping(state, |state: Lent<'_, S>, backend: &Self| {
+            &mut StateAndStep(state, |state: Lent<'_, S>, backend: &Self| {
                 step(state, backend).map(|()| None)
             }),
         )
@@ -79,7 +79,7 @@ impl Backend {
     ) -> Result<usize> {
         self.run_loop(
             steps,
-            &mut Stepping(state, |state: Lent<'_, S>, backend: &Self| {
+            &mut StateAndStep(state, |state: Lent<'_, S>, backend: &Self| {
                 step(state, backend).map(Some)
             }),
         )
@@ -143,7 +143,7 @@ impl<F: Sync> Replay<F> {
         F: Fn(Lent<'_, S>, &Backend) -> Result<()>,
     {
         let Self { step, backend, history } = self;
-        let stepper = &mut Stepping(state, |state: Lent<'_, S>, backend: &Backend| {
+        let stepper = &mut StateAndStep(state, |state: Lent<'_, S>, backend: &Backend| {
             step(state, backend).map(|()| None)
         });
         let Some(history) = history else { return stepper.step(backend).map(drop) };
@@ -161,18 +161,18 @@ impl<F> fmt::Debug for Replay<F> {
 }
 
 /// A state, and a step that may give a `bool`.
-struct Stepping<S, F>(S, F);
+struct StateAndStep<S, F>(S, F);
 
 impl<S: State, F: Fn(Lent<'_, S>, &Backend) -> Result<Option<Scalar<bool>>>> Stepper
-    for Stepping<S, F>
+    for StateAndStep<S, F>
 {
     fn step(&mut self, backend: &Backend) -> Result<Option<Scalar<bool>>> {
         self.1(self.0.lend(), backend)
     }
 
-    fn members(&mut self) -> Vec<&mut dyn state::Member> {
-        let mut members = Vec::new();
-        self.0.gather(&mut members);
-        members
+    fn arrays(&mut self) -> Vec<&mut dyn state::StateArray> {
+        let mut arrays = Vec::new();
+        self.0.gather(&mut arrays);
+        arrays
     }
 }

@@ -20,7 +20,7 @@ pub trait State: for<'s> Lending<'s> {
     fn lend(&mut self) -> Lent<'_, Self>;
 
     #[doc(hidden)]
-    fn gather<'s>(&'s mut self, members: &mut Vec<&'s mut dyn Member>);
+    fn gather<'s>(&'s mut self, arrays: &mut Vec<&'s mut dyn StateArray>);
 }
 
 /// A [`State`], as it is borrowed anew for one step.
@@ -31,7 +31,7 @@ pub trait Lending<'s> {
 }
 
 /// One array of a state.
-pub trait Member {
+pub trait StateArray {
     fn shape(&self) -> Dims;
 
     /// Whether it has a copy on the engine's device.
@@ -47,7 +47,7 @@ pub trait Member {
     fn keep_only_device(&mut self, engine: &Engine);
 }
 
-impl<T: Element, const N: usize> Member for Array<T, N> {
+impl<T: Element, const N: usize> StateArray for Array<T, N> {
     fn shape(&self) -> Dims {
         widen(self.shape, 1)
     }
@@ -78,18 +78,18 @@ impl<T: Element, const N: usize> Member for Array<T, N> {
 
 /// An array, or a fixed array or tuple of such.
 pub trait Arrays: 'static {
-    fn gather<'s>(&'s mut self, members: &mut Vec<&'s mut dyn Member>);
+    fn gather<'s>(&'s mut self, arrays: &mut Vec<&'s mut dyn StateArray>);
 }
 
 impl<T: Element, const N: usize> Arrays for Array<T, N> {
-    fn gather<'s>(&'s mut self, members: &mut Vec<&'s mut dyn Member>) {
-        members.push(self);
+    fn gather<'s>(&'s mut self, arrays: &mut Vec<&'s mut dyn StateArray>) {
+        arrays.push(self);
     }
 }
 
 impl<A: Arrays, const K: usize> Arrays for [A; K] {
-    fn gather<'s>(&'s mut self, members: &mut Vec<&'s mut dyn Member>) {
-        self.iter_mut().for_each(|arrays| arrays.gather(members));
+    fn gather<'s>(&'s mut self, arrays: &mut Vec<&'s mut dyn StateArray>) {
+        self.iter_mut().for_each(|each| each.gather(arrays));
     }
 }
 
@@ -102,16 +102,16 @@ impl<A: Arrays> State for &mut A {
         self
     }
 
-    fn gather<'s>(&'s mut self, members: &mut Vec<&'s mut dyn Member>) {
-        A::gather(self, members);
+    fn gather<'s>(&'s mut self, arrays: &mut Vec<&'s mut dyn StateArray>) {
+        A::gather(self, arrays);
     }
 }
 
 macro_rules! tuple {
     ($($n:tt $S:ident)*) => {
         impl<$($S: Arrays),*> Arrays for ($($S,)*) {
-            fn gather<'s>(&'s mut self, members: &mut Vec<&'s mut dyn Member>) {
-                $(self.$n.gather(members);)*
+            fn gather<'s>(&'s mut self, arrays: &mut Vec<&'s mut dyn StateArray>) {
+                $(self.$n.gather(arrays);)*
             }
         }
 
@@ -124,8 +124,8 @@ macro_rules! tuple {
                 ($(self.$n.lend(),)*)
             }
 
-            fn gather<'s>(&'s mut self, members: &mut Vec<&'s mut dyn Member>) {
-                $(self.$n.gather(members);)*
+            fn gather<'s>(&'s mut self, arrays: &mut Vec<&'s mut dyn StateArray>) {
+                $(self.$n.gather(arrays);)*
             }
         }
     };

@@ -249,11 +249,13 @@ impl Launch<'_, '_> {
     fn compute(&self, steps: &[Step], fusion: Fusion, extra: &[Room]) -> Result<usize> {
         let Self { engine, schedule, ref rooms, is_writing, .. } = *self;
         let kept = match engine.machine {
-            Machine::Cpu(cpu) => host::Host { schedule, rooms, extra, is_writing, kept: 0.into() }
-                .run(cpu, steps, fusion)?,
-            Machine::Gpu(..) => {
-                device::Device { engine, schedule, rooms, extra }.run(steps, fusion).map(|()| 0)?
+            Machine::Cpu(cpu) => {
+                host::HostPass { schedule, rooms, extra, is_writing, kept: 0.into() }
+                    .run(cpu, steps, fusion)?
             }
+            Machine::Gpu(..) => device::DevicePass { engine, schedule, rooms, extra }
+                .run(steps, fusion)
+                .map(|()| 0)?,
         };
         let skeleton = steps[0].driver.and_then(|it| schedule.graph[it].skeleton());
         engine.tally.passes.add(skeleton.map_or(1, Skeleton::passes));

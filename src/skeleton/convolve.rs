@@ -7,7 +7,7 @@ use skel_lang::Arithmetic;
 
 use super::builtin::multiply_add;
 use super::map_overlap::{Frame, OnHost, OnePass, Options, Prepared, Span, Take, Windows};
-use super::overlap_save::{Tiled, Tiles};
+use super::overlap_save::{TileSums, Tiles};
 use crate::func::{Body, Function};
 use crate::graph::tree::Leaf;
 use crate::graph::{self, Graph, Node, Operand, RoutineContext, Skeleton, Way, Work};
@@ -99,7 +99,7 @@ impl<T: Arithmetic> Frame<T> {
         filter: Weights<View<T, N>>,
         tiles: Tiles,
         context: &dyn RoutineContext,
-    ) -> Result<Option<Tiled<T>>> {
+    ) -> Result<Option<TileSums<T>>> {
         let [.., rows, columns] = self.overlap.0;
         let [.., above, beside] = self.constants;
         let mut weights = context.temporary(filter.weights)?.into_vec()?;

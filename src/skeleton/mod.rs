@@ -57,7 +57,7 @@ pub use sort::{Comparison, Sort, Sorted};
 pub use statistic::Statistic;
 pub use stencil::Stencil;
 pub use sweep::Sweep;
-pub use update::{Combined, Mapped, RedBlack, Update};
+pub use update::{Applied, Combined, RedBlack, Update};
 pub use update_at::FoldedAt;
 pub use viewed::{Reshaped, viewed};
 pub use zip::{Zip, zip};

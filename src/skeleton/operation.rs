@@ -37,7 +37,7 @@ impl<O, S, B, T> Operation<O, S, B, T> {
 impl<O, S, B, T: Element, const N: usize> Source<N> for Operation<O, S, B, T>
 where
     S: Source<N, Item = T>,
-    B: Operand<T, N>,
+    B: Rhs<T, N>,
     O: Operator<T, B::Item>,
 {
     type Item = T;
@@ -67,7 +67,7 @@ pub trait Operator<T, U>: Copy + Send + Sync + 'static {
     message = "`{Self}` is neither a `{T}` nor a source of rank {N}",
     note = "borrow an array, as in `&x`; for a source of a lower rank, use `broadcast`"
 )]
-pub trait Operand<T: Element, const N: usize>: Copy + Send + Sync {
+pub trait Rhs<T: Element, const N: usize>: Copy + Send + Sync {
     type Item: Element;
     type Tree<O: Operator<T, Self::Item>, R: Tree<Item = T>>: Tree<Item = T>;
 
@@ -80,7 +80,7 @@ pub trait Operand<T: Element, const N: usize>: Copy + Send + Sync {
         Self: 'g;
 }
 
-impl<B: Source<N>, T: Element, const N: usize> Operand<T, N> for B {
+impl<B: Source<N>, T: Element, const N: usize> Rhs<T, N> for B {
     type Item = B::Item;
     type Tree<O: Operator<T, B::Item>, R: Tree<Item = T>> = Mapped<(R, B::Tree), OfPair<O>, T>;
 
@@ -151,7 +151,7 @@ impl<O: Operator<T, U>, T: Element, U: Element> Body<(T,), T> for WithNumber<O, 
 macro_rules! numbers {
     ($([$($param:ident)?] $T:ty: $U:ty;)*) => {$(
         #[diagnostic::do_not_recommend]
-        impl<$($param: Element,)? const N: usize> Operand<$T, N> for $U {
+        impl<$($param: Element,)? const N: usize> Rhs<$T, N> for $U {
             type Item = Self;
             type Tree<O: Operator<$T, Self>, R: Tree<Item = $T>> = Mapped<R, WithNumber<O, Self>, $T>;
 

@@ -8,7 +8,7 @@ use skel_lang::library::bounds::check_bucket;
 use super::update::Change;
 use crate::func::{Body, Function};
 use crate::graph::tree::{Leaf, Tree};
-use crate::graph::{Graph, Id, Node, Operand, Order, Skeleton, binary};
+use crate::graph::{Comparator, Graph, Id, Node, Operand, Skeleton, binary};
 use crate::{Func, Source, f};
 
 /// Without a `source`, it is a change of a target.
@@ -65,7 +65,7 @@ fn partition<'g, T: Element, const N: usize>(
         let bucket = plain.on_host()?.unary();
         Ok(move |a: T, b: T| bucket(a) < bucket(b))
     }));
-    let partition = Skeleton::Partition(functions, digits, Order { less, lists: None });
+    let partition = Skeleton::Partition(functions, digits, Comparator { less, lists: None });
     graph.skeleton(partition, &[items.id], graph.shape(items), move |call| {
         let (items, len) = call.input(items);
         let buckets = (checked.on_host()?.unary(), plain.on_host()?.unary());

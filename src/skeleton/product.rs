@@ -135,14 +135,14 @@ where
 
 /// Lowers a reduction along `axis` as a product, if one side is broadcast along each of the last two axes of
 /// its results.
-pub(super) struct Tiled<'a, 'g, T, F, const SHARED: bool, const M: usize> {
+pub(super) struct AsProduct<'a, 'g, T, F, const SHARED: bool, const M: usize> {
     pub reducer: &'a Reducer<T, F>,
     pub axis: usize,
     pub graph: &'a mut Graph<'g>,
 }
 
 impl<'g, T: Element, F, const SHARED: bool, const N: usize, const M: usize> TakesSides<'g, T, N>
-    for Tiled<'_, 'g, T, F, SHARED, M>
+    for AsProduct<'_, 'g, T, F, SHARED, M>
 where
     F: Func<(T, T), T> + 'g,
 {

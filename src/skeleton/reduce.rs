@@ -5,7 +5,7 @@ use skel_core::layout::Lines;
 use skel_cpu::shortcut::Shortcut;
 use skel_lang::Element;
 
-use super::product::Tiled;
+use super::product::AsProduct;
 use super::reducer::Reducer;
 use super::{Lazy, lazy};
 use crate::graph::tree::Leaf;
@@ -114,7 +114,7 @@ macro_rules! along {
             fn lower<'g, const SHARED: bool>(&self, graph: &mut Graph<'g>) -> Result<Node<Self::Tree, $M>> where Self: 'g {
                 let Self(ref reduce @ Reduce { ref source, ref reducer }, axis) = *self;
                 if const { $N >= 3 } && graph.gpu.is_none() && !graph.is_split
-                    && let Some(totals) = source.give_sides(Tiled::<_, _, SHARED, $M> { reducer, axis, graph })
+                    && let Some(totals) = source.give_sides(AsProduct::<_, _, SHARED, $M> { reducer, axis, graph })
                 {
                     return totals;
                 }

@@ -7,7 +7,7 @@ use skel_core::layout::{Lines, ScanOrder};
 use skel_lang::Element;
 
 use super::reducer::Reducer;
-use super::segmented::{Cuts, Flags, LineStarts, Uncut};
+use super::segmented::{Flags, LineStarts, Never, Restarts};
 use super::update::Change;
 use crate::graph::tree::{Leaf, Tree};
 use crate::graph::{Graph, Id, Node, Operand, Skeleton};
@@ -16,13 +16,13 @@ use crate::{Backend, Func, IntoSource, Source, Target, Update};
 /// A running fold of items of rank `N`. See [`Source::scan`] and [`Target::scan_in_place`].
 #[derive(Clone, Copy)]
 #[must_use = "a skeleton does nothing until it is run"]
-pub struct Scan<S, T, F, const N: usize, C = Uncut> {
+pub struct Scan<S, T, F, const N: usize, C = Never> {
     pub(super) source: S,
     pub(super) reducer: Reducer<T, F>,
     pub(super) order: ScanOrder,
     pub(super) axis: Option<usize>,
     /// Where the fold starts afresh.
-    pub(super) cuts: C,
+    pub(super) restarts: C,
 }
 
 impl<S, T, F, const N: usize, C> fmt::Debug for Scan<S, T, F, N, C> {
@@ -37,11 +37,11 @@ pub struct InPlace<D>(pub(crate) D);
 impl<S, T, F, const N: usize> Scan<S, T, F, N> {
     pub(crate) fn new(source: S, start: T, combine: F) -> Self {
         let reducer = Reducer::new("scan", start, combine);
-        Self { source, reducer, order: ScanOrder::default(), axis: None, cuts: Uncut }
+        Self { source, reducer, order: ScanOrder::default(), axis: None, restarts: Never }
     }
 }
 
-impl<S, T, F, const N: usize, C: Cuts<N>> Scan<S, T, F, N, C> {
+impl<S, T, F, const N: usize, C: Restarts<N>> Scan<S, T, F, N, C> {
     /// Leaves each item out of its own result, so that the first result is the start value.
     pub fn exclusive(mut self) -> Self {
         self.order.exclusive = true;
@@ -57,8 +57,8 @@ impl<S, T, F, const N: usize, C: Cuts<N>> Scan<S, T, F, N, C> {
 
     /// Scans each line along `axis` by itself.
     pub fn along(self, axis: usize) -> Scan<S, T, F, N, C::Along> {
-        let Self { source, reducer, order, cuts, .. } = self;
-        Scan { source, reducer, order, axis: Some(axis), cuts: cuts.along() }
+        let Self { source, reducer, order, restarts, .. } = self;
+        Scan { source, reducer, order, axis: Some(axis), restarts: restarts.along() }
     }
 
     /// Scans each segment by itself. A set flag marks a segment's lowest index, in both directions.
@@ -75,24 +75,24 @@ impl<S, T, F, const N: usize, C: Cuts<N>> Scan<S, T, F, N, C> {
         flags: G,
     ) -> Scan<S, T, F, N, Flags<G::Source>>
     where
-        C: Cuts<N, Along = LineStarts>,
+        C: Restarts<N, Along = LineStarts>,
     {
         let Self { source, reducer, order, axis, .. } = self;
-        Scan { source, reducer, order, axis, cuts: Flags(flags.into_source()) }
+        Scan { source, reducer, order, axis, restarts: Flags(flags.into_source()) }
     }
 }
 
 impl<S, T: Copy, F: Copy, const N: usize, C: Copy> Scan<S, T, F, N, C> {
     /// The same scan of another source.
     pub(super) fn of<R>(&self, source: R) -> Scan<R, T, F, N, C> {
-        let Self { reducer, order, axis, cuts, .. } = *self;
-        Scan { source, reducer, order, axis, cuts }
+        let Self { reducer, order, axis, restarts, .. } = *self;
+        Scan { source, reducer, order, axis, restarts }
     }
 }
 
 impl<T: Element, F: Func<(T, T), T>, const N: usize, C> Scan<Operand<T, N>, T, F, N, C> {
-    /// Scans its lines, without regard to cuts.
-    pub(super) fn lower_uncut<'g>(&self, graph: &mut Graph<'g>) -> Result<Operand<T, N>>
+    /// Scans its lines, without regard to restarts.
+    pub(super) fn lower_lines<'g>(&self, graph: &mut Graph<'g>) -> Result<Operand<T, N>>
     where
         F: 'g,
     {
@@ -120,8 +120,8 @@ impl<T: Element, F: Func<(T, T), T>, const N: usize, C> Scan<Operand<T, N>, T, F
     }
 }
 
-impl<S: Source<N, Item = T>, T: Element, F: Func<(T, T), T>, const N: usize, C: Cuts<N>> Source<N>
-    for Scan<S, T, F, N, C>
+impl<S: Source<N, Item = T>, T: Element, F: Func<(T, T), T>, const N: usize, C: Restarts<N>>
+    Source<N> for Scan<S, T, F, N, C>
 {
     type Item = T;
     type Tree = Leaf<T>;
@@ -134,7 +134,7 @@ impl<S: Source<N, Item = T>, T: Element, F: Func<(T, T), T>, const N: usize, C: 
     }
 }
 
-impl<T: Element, F: Func<(T, T), T>, const N: usize, C: Cuts<N>> Change<T, N>
+impl<T: Element, F: Func<(T, T), T>, const N: usize, C: Restarts<N>> Change<T, N>
     for Scan<(), T, F, N, C>
 {
     fn lower<'g, R: Tree<Item = T> + 'g>(
@@ -146,7 +146,7 @@ impl<T: Element, F: Func<(T, T), T>, const N: usize, C: Cuts<N>> Change<T, N>
     }
 }
 
-impl<D: Target<N, Item = T>, T: Element, F: Func<(T, T), T>, const N: usize, C: Cuts<N>>
+impl<D: Target<N, Item = T>, T: Element, F: Func<(T, T), T>, const N: usize, C: Restarts<N>>
     Scan<InPlace<D>, T, F, N, C>
 {
     /// Replaces the target's items by their scan.

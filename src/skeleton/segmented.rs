@@ -10,9 +10,9 @@ use crate::graph::{Graph, Node, Operand};
 use crate::{Func, Scan, Source, f, indices};
 
 /// Where a scan starts afresh. It is a type, so that a plain scan compiles none of this file.
-pub trait Cuts<const N: usize>: Copy + Send + Sync {
-    /// These cuts, and one at the start of each line.
-    type Along: Cuts<N>;
+pub trait Restarts<const N: usize>: Copy + Send + Sync {
+    /// These restarts, and one at the start of each line.
+    type Along: Restarts<N>;
 
     fn along(self) -> Self::Along;
 
@@ -25,7 +25,7 @@ pub trait Cuts<const N: usize>: Copy + Send + Sync {
 }
 
 #[derive(Clone, Copy)]
-pub struct Uncut;
+pub struct Never;
 
 #[derive(Clone, Copy)]
 pub struct LineStarts;
@@ -33,7 +33,7 @@ pub struct LineStarts;
 #[derive(Clone, Copy)]
 pub struct Flags<G>(pub(super) G);
 
-impl<const N: usize> Cuts<N> for Uncut {
+impl<const N: usize> Restarts<N> for Never {
     type Along = LineStarts;
 
     fn along(self) -> LineStarts {
@@ -47,11 +47,11 @@ impl<const N: usize> Cuts<N> for Uncut {
     where
         Self: 'g,
     {
-        scan.of(graph.operand(scan.source)).lower_uncut(graph)
+        scan.of(graph.operand(scan.source)).lower_lines(graph)
     }
 }
 
-impl<const N: usize> Cuts<N> for LineStarts {
+impl<const N: usize> Restarts<N> for LineStarts {
     type Along = Self;
 
     fn along(self) -> Self {
@@ -72,12 +72,12 @@ impl<const N: usize> Cuts<N> for LineStarts {
             Some(axis) if wants_flags && are_rows(Lines::along(&shape, axis)?) => {
                 flagged(Scan { axis: None, ..scan }, line_starts(shape, axis), graph)
             }
-            _ => scan.of(graph.operand(scan.source)).lower_uncut(graph),
+            _ => scan.of(graph.operand(scan.source)).lower_lines(graph),
         }
     }
 }
 
-impl<G: Source<N, Item = bool>, const N: usize> Cuts<N> for Flags<G> {
+impl<G: Source<N, Item = bool>, const N: usize> Restarts<N> for Flags<G> {
     type Along = Self;
 
     fn along(self) -> Self {
@@ -91,7 +91,7 @@ impl<G: Source<N, Item = bool>, const N: usize> Cuts<N> for Flags<G> {
     where
         Self: 'g,
     {
-        let flags = scan.cuts.0.lower::<false>(graph)?;
+        let flags = scan.restarts.0.lower::<false>(graph)?;
         let shape = graph.shape(scan.source);
         let lines = Lines::of(&shape, scan.axis)?;
         let other = graph.shape(flags);

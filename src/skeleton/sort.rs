@@ -12,7 +12,7 @@ use super::update::Change;
 use crate::array::Geometry;
 use crate::func::{Body, Function};
 use crate::graph::tree::{Leaf, Tree};
-use crate::graph::{Graph, Id, Node, Operand, Order, Skeleton, binary};
+use crate::graph::{Comparator, Graph, Id, Node, Operand, Skeleton, binary};
 use crate::{Func, Source, f};
 
 /// The items of rank `N` in the order of a comparison. See [`Source::sort_by`].
@@ -115,11 +115,11 @@ fn sort_rows<'g, T: Element, const N: usize>(
     let less = graph.body(less);
     let on_host = graph.keep(binary(Function::new(less), move || Ok(less.on_host()?.binary())));
     graph.skeleton(
-        Skeleton::Sort(Function::new(less), rows, Order { less: on_host, lists: None }),
+        Skeleton::Sort(Function::new(less), rows, Comparator { less: on_host, lists: None }),
         &[items.id],
         graph.shape(items),
         move |call| {
-            let Skeleton::Sort(_, rows, Order { lists, .. }) = *call.skeleton else {
+            let Skeleton::Sort(_, rows, Comparator { lists, .. }) = *call.skeleton else {
                 unreachable!()
             };
             call.cpu.sort(

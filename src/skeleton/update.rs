@@ -87,9 +87,9 @@ impl<D: Target<N>, C: Change<D::Item, N>, const N: usize> Update<D, C, N> {
 }
 
 #[derive(Clone, Copy)]
-pub struct Mapped<F>(pub(crate) F);
+pub struct Applied<F>(pub(crate) F);
 
-impl<T: Element, F: Func<(T,), T>, const N: usize> Pointwise<T, N> for Mapped<F> {
+impl<T: Element, F: Func<(T,), T>, const N: usize> Pointwise<T, N> for Applied<F> {
     fn items<'g, R: Tree<Item = T> + 'g>(
         &'g self,
         target: Node<R, N>,
@@ -126,7 +126,7 @@ impl<T: Element, S: Source<N>, F: Func<(T, S::Item), T>, const N: usize> Pointwi
     }
 }
 
-impl<T: Element, F, const N: usize> Change<T, N> for Mapped<F>
+impl<T: Element, F, const N: usize> Change<T, N> for Applied<F>
 where
     Self: Pointwise<T, N>,
 {

@@ -14,7 +14,7 @@ use super::local::{Local, Place};
 use super::splitter::{Splitter, vector};
 use super::spread::{Holdings, Spread, Stretch};
 use crate::engine::Engine;
-use crate::graph::{Entry, Order, Skeleton};
+use crate::graph::{Comparator, Entry, Skeleton};
 
 /// A member's share is off by at most one part in so many, unless that takes too many samples.
 const PRECISION: usize = 32;
@@ -57,13 +57,13 @@ impl<'a> Splitter<'a> {
         Ok(Spread { holdings, own: Stretch::Parcel(room.parcel) })
     }
 
-    pub fn sorted(&mut self, entry: &Entry<'a>, order: &Order<'a>) -> Result<Spread<'a>> {
+    pub fn sorted(&mut self, entry: &Entry<'a>, order: &Comparator<'a>) -> Result<Spread<'a>> {
         let me = self.worker.member;
         let members = self.worker.members;
         let size = entry.item.size();
         let ordered = |items: Local<'a>, lists: Option<&'a [usize]>| {
             let shape = items.shape;
-            let order = Order { lists, ..*order };
+            let order = Comparator { lists, ..*order };
             let skeleton = match *entry.skeleton().expect("it is a skeleton") {
                 Skeleton::Sort(less, ..) => Skeleton::Sort(less, Lines::whole(items.len()), order),
                 partition => partition,
@@ -145,7 +145,7 @@ impl<'a> Splitter<'a> {
     }
 }
 
-fn is_less(a: &[MaybeUninit<u8>], b: &[MaybeUninit<u8>], order: &Order) -> Result<bool> {
+fn is_less(a: &[MaybeUninit<u8>], b: &[MaybeUninit<u8>], order: &Comparator) -> Result<bool> {
     let mut is_less = false;
     // SAFETY: each is an item of the sort, and a comparison gives a `bool`.
     unsafe { order.less.apply([a, b].map(|it| it.as_ptr().cast()), (&raw mut is_less).cast(), 1) }?;
@@ -153,7 +153,7 @@ fn is_less(a: &[MaybeUninit<u8>], b: &[MaybeUninit<u8>], order: &Order) -> Resul
 }
 
 /// Merges sorted lists, stably. It is not std's sort, since a comparison may fault or be no order.
-fn merged<'s>(lists: &[Vec<Sample<'s>>], order: &Order) -> Result<Vec<Sample<'s>>> {
+fn merged<'s>(lists: &[Vec<Sample<'s>>], order: &Comparator) -> Result<Vec<Sample<'s>>> {
     if let [only] = lists {
         return Ok(only.clone());
     }
@@ -175,7 +175,7 @@ fn place_of(
     splitter: &Sample,
     (sorted, member): (&Place, usize),
     done: usize,
-    order: &Order,
+    order: &Comparator,
     engine: &Engine,
 ) -> Result<usize> {
     if splitter.member == member {

@@ -16,7 +16,7 @@ use crate::graph::{Entry, Id, Scatter, Skeleton};
 
 /// Where the index and the value lie in a pair.
 #[derive(Clone, Copy)]
-struct Pairs {
+struct PairLayout {
     size: usize,
     index: usize,
     value: usize,
@@ -38,7 +38,7 @@ impl<'a> Splitter<'a> {
             scatter.pairs,
             &self.plan.in_order(scatter.pairs, &all.shape, first_long(&all.shape)),
         )?;
-        let pairs = Pairs::of(all.item);
+        let pairs = PairLayout::of(all.item);
         let fields = scatter.combine.facts().fieldwise;
         let is_dense = own.len() > 0 && entry.len().saturating_mul(members) <= all.len();
         let own = match fields
@@ -120,7 +120,7 @@ impl<'a> Splitter<'a> {
     }
 }
 
-impl Pairs {
+impl PairLayout {
     fn of(pair: &Type) -> Self {
         let ((index, _), (value, ty)) = (pair.part(0), pair.part(1));
         Self { size: pair.size(), index, value, value_size: ty.size() }

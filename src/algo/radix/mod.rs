@@ -11,7 +11,7 @@ use skel::{Error, ErrorKind, Result};
 use super::picking::{is_cpu, sample};
 use super::{Key, Order};
 use digits::sort;
-use records::Pairs;
+use records::KeysAndValues;
 
 /// One pass of a binary radix sort: the keys whose `bit` is clear, then the others.
 ///
@@ -58,7 +58,7 @@ pub fn radix_sort_pairs<K: Key, V: Element>(
     order: Order,
     backend: &Backend,
 ) -> Result<()> {
-    sort(Pairs::new(keys, values)?, None, order, backend)
+    sort(KeysAndValues::new(keys, values)?, None, order, backend)
 }
 
 /// As [`radix_sort`], by a range of `bits` alone, where 0 is the least significant. It never waits.
@@ -97,7 +97,7 @@ pub fn radix_sort_pairs_bits<K: Key, V: Element>(
     order: Order,
     backend: &Backend,
 ) -> Result<()> {
-    sort(Pairs::new(keys, values)?, Some(within(bits, K::Rank::BITS)?), order, backend)
+    sort(KeysAndValues::new(keys, values)?, Some(within(bits, K::Rank::BITS)?), order, backend)
 }
 
 fn within(bits: impl RangeBounds<u32>, width: u32) -> Result<Range<u32>> {

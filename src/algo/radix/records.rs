@@ -55,12 +55,12 @@ impl<K: Key> Records<K> for &mut Vector<K> {
     }
 }
 
-pub struct Pairs<'a, K, V> {
+pub struct KeysAndValues<'a, K, V> {
     keys: &'a mut Vector<K>,
     values: &'a mut Vector<V>,
 }
 
-impl<'a, K: Key, V: Element> Pairs<'a, K, V> {
+impl<'a, K: Key, V: Element> KeysAndValues<'a, K, V> {
     /// Fails if the lengths differ.
     pub fn new(keys: &'a mut Vector<K>, values: &'a mut Vector<V>) -> Result<Self> {
         keys.zip(&*values).shape()?;
@@ -68,7 +68,7 @@ impl<'a, K: Key, V: Element> Pairs<'a, K, V> {
     }
 }
 
-impl<K: Key, V: Element> Records<K> for Pairs<'_, K, V> {
+impl<K: Key, V: Element> Records<K> for KeysAndValues<'_, K, V> {
     const BYTES: usize = size_of::<K>() + size_of::<V>();
 
     fn keys(&self) -> &Vector<K> {

@@ -6,14 +6,14 @@ use skel_core::ty::Type;
 use skel_gpu::{Chain, Reducer, StepId};
 use smallvec::SmallVec;
 
-use super::Device;
+use super::DevicePass;
 use super::writer::Writer;
 use crate::func::Function;
 use crate::graph::{self, Id};
 use crate::launch::rooms::Room;
 use crate::schedule::Step;
 
-impl Device<'_, '_> {
+impl DevicePass<'_, '_> {
     /// A chain over the positions of `shape`, which gives what `write` does.
     pub(super) fn chain(
         &self,

@@ -4,7 +4,7 @@ use skel_core::Result;
 use skel_gpu::{FusedRows, RowStage, WindowStage};
 use smallvec::SmallVec;
 
-use super::Device;
+use super::DevicePass;
 use super::writer::Writer;
 use crate::graph::{Id, Skeleton, Views};
 use crate::launch::rooms::Room;
@@ -13,7 +13,7 @@ use crate::schedule::{Origin, Step, Visited};
 /// The most bytes for each position that a thread holds from one stage to the next.
 const MAX_HELD_BYTES: usize = 64;
 
-impl Device<'_, '_> {
+impl DevicePass<'_, '_> {
     /// One reduction, or several as one.
     pub(super) fn reductions(&self, steps: &[Step]) -> Result<()> {
         let schedule = self.schedule;

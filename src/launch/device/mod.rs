@@ -15,14 +15,14 @@ use crate::func::Function;
 use crate::graph::{self, Entry, Id, Route, Scatter, Skeleton, Windows};
 use crate::schedule::{Fusion, Schedule, Step};
 
-pub struct Device<'l, 'g> {
+pub struct DevicePass<'l, 'g> {
     pub engine: &'l Engine<'l>,
     pub schedule: &'l Schedule<'l, 'g>,
     pub rooms: &'l Rooms<'l>,
     pub extra: &'l [Room],
 }
 
-impl Device<'_, '_> {
+impl DevicePass<'_, '_> {
     pub fn run(&self, steps: &[Step], fusion: Fusion) -> Result<()> {
         match fusion {
             Fusion::Rows => self.rows(steps),

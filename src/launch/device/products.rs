@@ -5,14 +5,14 @@ use skel_core::layout::{Dims, Layout, Lines, RANK};
 use skel_gpu::Product;
 use smallvec::SmallVec;
 
-use super::Device;
+use super::DevicePass;
 use crate::graph::{self, Id, Views};
 use crate::schedule::{Origin, Visited};
 
 /// The nodes that are the same in every column, and those that are the same in every row.
 type Sides = [SmallVec<[Id; 2]>; 2];
 
-impl Device<'_, '_> {
+impl DevicePass<'_, '_> {
     /// The `operands` of reductions along `lines` as a product, if they are one.
     pub(super) fn as_product(&self, operands: &[Id], lines: Lines) -> Result<Option<Product>> {
         let graph = self.schedule.graph;

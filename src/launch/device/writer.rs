@@ -7,7 +7,7 @@ use skel_gpu::{Chain, Operand, StepId};
 use skel_lang::Value;
 use smallvec::SmallVec;
 
-use super::Device;
+use super::DevicePass;
 use crate::array::AnyView;
 use crate::f;
 use crate::func::{Function, Part, body};
@@ -17,15 +17,15 @@ use crate::schedule::Origin;
 
 /// A chain, while it is being written.
 pub struct Writer<'d, 'l, 'g> {
-    device: &'d Device<'l, 'g>,
+    pass: &'d DevicePass<'l, 'g>,
     pub chain: Chain,
     /// The nodes that it has, each under so many views. `None` stands for any.
     known: SmallVec<[(Id, Option<usize>, StepId); 8]>,
 }
 
 impl<'d, 'l, 'g> Writer<'d, 'l, 'g> {
-    pub fn new(device: &'d Device<'l, 'g>, chain: Chain) -> Self {
-        Self { device, chain, known: SmallVec::new() }
+    pub fn new(pass: &'d DevicePass<'l, 'g>, chain: Chain) -> Self {
+        Self { pass, chain, known: SmallVec::new() }
     }
 
     /// Notes that `value` is the item of `id` at the chain's position.
@@ -40,16 +40,16 @@ impl<'d, 'l, 'g> Writer<'d, 'l, 'g> {
 
     /// The item of `id` at the chain's position.
     pub fn item(&mut self, id: Id) -> Result<StepId> {
-        self.find(id, self.device.schedule.origin(id), &Views::NONE)
+        self.find(id, self.pass.schedule.origin(id), &Views::NONE)
     }
 
     /// The same, for the step whose result it is.
     pub fn compute(&mut self, id: Id) -> Result<StepId> {
-        self.find(id, self.device.schedule.own_origin(id), &Views::NONE)
+        self.find(id, self.pass.schedule.own_origin(id), &Views::NONE)
     }
 
     fn find(&mut self, id: Id, origin: Origin, views: &Views) -> Result<StepId> {
-        let Device { schedule, rooms, .. } = self.device;
+        let DevicePass { schedule, rooms, .. } = self.pass;
         let depth = views.depth();
         if let Some(&(.., value)) =
             self.known.iter().find(|it| it.0 == id && it.1.is_none_or(|own| own == depth))
@@ -91,7 +91,7 @@ impl<'d, 'l, 'g> Writer<'d, 'l, 'g> {
     }
 
     fn operand(&self, array: &AnyView, is_target: bool) -> Result<Operand> {
-        Ok(Operand { is_target, ..array.on_device(self.device.engine)? })
+        Ok(Operand { is_target, ..array.on_device(self.pass.engine)? })
     }
 
     fn load(&mut self, array: &AnyView, views: &Views, is_target: bool) -> Result<StepId> {
@@ -138,7 +138,7 @@ impl<'d, 'l, 'g> Writer<'d, 'l, 'g> {
         if let &[only] = ids {
             return self.item(only);
         }
-        let types: Vec<_> = ids.iter().map(|&id| self.device.schedule.graph[id].item).collect();
+        let types: Vec<_> = ids.iter().map(|&id| self.pass.schedule.graph[id].item).collect();
         let items = ids.iter().map(|&id| self.item(id)).collect::<Result<Vec<_>>>()?;
         Ok(self.tuple(&types, &items))
     }

@@ -9,7 +9,7 @@ use skel_core::overlap::{Axis, Overlap};
 use skel_core::ty::Type;
 use skel_cpu::{Cpu, Scratch};
 
-use super::{Host, Portion};
+use super::{HostPass, Portion};
 use crate::array::Opened;
 use crate::graph::{Id, Skeleton};
 use crate::launch::rooms::Room;
@@ -23,13 +23,13 @@ const MIN_PART_LEN: usize = 64;
 const ROWS_FOR_EACH_OF_HALO: usize = 12;
 
 /// Memory for one band after another of an array.
-struct Stretch {
+struct BandBuffer {
     scratch: Scratch,
     shape: Dims,
     item: &'static Type,
 }
 
-impl Stretch {
+impl BandBuffer {
     fn new(shape: Dims, item: &'static Type, len: usize) -> Result<Self> {
         Ok(Self { scratch: Scratch::new(item.layout(), len)?, shape, item })
     }
@@ -41,13 +41,13 @@ impl Stretch {
     }
 }
 
-impl Host<'_, '_> {
+impl HostPass<'_, '_> {
     /// Memory for `len(n)` results of each step `n` whose results have no room.
-    fn stretches(
+    fn buffers(
         &self,
         steps: &[Step],
         len: impl Fn(usize) -> usize,
-    ) -> Result<Vec<(usize, Id, Stretch)>> {
+    ) -> Result<Vec<(usize, Id, BandBuffer)>> {
         let homeless = steps
             .iter()
             .map(|step| step.result)
@@ -55,7 +55,7 @@ impl Host<'_, '_> {
             .filter(|&(_, id)| self.rooms.of(id).is_none());
         let graph = self.schedule.graph;
         homeless
-            .map(|(n, id)| Ok((n, id, Stretch::new(graph[id].shape, graph[id].item, len(n))?)))
+            .map(|(n, id)| Ok((n, id, BandBuffer::new(graph[id].shape, graph[id].item, len(n))?)))
             .collect()
     }
 
@@ -71,11 +71,11 @@ impl Host<'_, '_> {
         // The results of a step for each position on the outer axes.
         let each = |n: usize| self.schedule.graph[steps[n].result].len() / outer;
         cpu.share_tasks(outer.div_ceil(height), &|bands| {
-            let stretches =
-                self.stretches(steps, |n| if bands.is_empty() { 0 } else { height * each(n) })?;
+            let buffers =
+                self.buffers(steps, |n| if bands.is_empty() { 0 } else { height * each(n) })?;
             bands.clone().map(|band| band * height..outer.min((band + 1) * height)).try_for_each(
                 |band| {
-                    let rooms: &Vec<_> = &stretches
+                    let rooms: &Vec<_> = &buffers
                         .iter()
                         .map(|(n, id, it)| (*id, it.room(band.start * each(*n))))
                         .collect();
@@ -108,7 +108,7 @@ impl Host<'_, '_> {
         let item = |step: &Step| graph[step.driver.expect("it is a reduction")].item;
         let partials = steps
             .iter()
-            .map(|step| Stretch::new([1, outer, parts.len, inner], item(step), parts.items()));
+            .map(|step| BandBuffer::new([1, outer, parts.len, inner], item(step), parts.items()));
         let partials = partials.collect::<Result<Vec<_>>>()?;
         cpu.share_tasks(outer * parts.len, &|mut tasks| {
             tasks.try_for_each(|task| {
@@ -126,8 +126,8 @@ impl Host<'_, '_> {
                 })
             })
         })?;
-        let stretches = self.stretches(steps, |_| lines.count())?;
-        let rooms: &Vec<_> = &stretches.iter().map(|(_, id, it)| (*id, it.room(0))).collect();
+        let buffers = self.buffers(steps, |_| lines.count())?;
+        let rooms: &Vec<_> = &buffers.iter().map(|(_, id, it)| (*id, it.room(0))).collect();
         steps.iter().zip(&partials).try_for_each(|(&step, partials)| {
             self.step(
                 cpu,
@@ -158,14 +158,14 @@ impl Host<'_, '_> {
         let halo = overlaps[1..].iter().map(|it| it.0[axis].span - 1).sum::<usize>();
         let height = (BAND / width(0)).max(ROWS_FOR_EACH_OF_HALO * halo).clamp(1, len);
         cpu.share_tasks(len.div_ceil(height), &|mut bands| {
-            let stretches = self.stretches(steps, |n| (height + halo) * width(n))?;
+            let buffers = self.buffers(steps, |n| (height + halo) * width(n))?;
             bands.try_for_each(|band| {
                 let mut rows = vec![band * height..len.min((band + 1) * height); steps.len()];
                 for n in (1..steps.len()).rev() {
                     rows[n - 1] = seen(&overlaps[n].0[axis], &rows[n]);
                     assert!(rows[n - 1].len() <= height + halo);
                 }
-                let rooms: &Vec<_> = &stretches
+                let rooms: &Vec<_> = &buffers
                     .iter()
                     .map(|(n, id, it)| (*id, it.room(rows[*n].start * width(*n))))
                     .collect();

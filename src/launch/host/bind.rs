@@ -5,14 +5,14 @@ use skel_core::{Result, facts};
 use skel_cpu::{Feed, Items, Operand, Place};
 use smallvec::SmallVec;
 
-use super::{Host, Portion};
+use super::{HostPass, Portion};
 use crate::array::AnyView;
 use crate::graph::tree::Leaves;
 use crate::graph::{Arena, Entry, Id, Op, Skeleton, Views};
 use crate::schedule::{Origin, Step};
 
 pub struct Binder<'a, 'l, 'g> {
-    pub host: &'a Host<'l, 'g>,
+    pub pass: &'a HostPass<'l, 'g>,
     pub portion: &'a Portion<'a>,
     pub step: Step,
     pub arena: &'a Arena,
@@ -21,7 +21,7 @@ pub struct Binder<'a, 'l, 'g> {
 impl<'a> Binder<'a, '_, '_> {
     /// The items of an input of the step's driver, which is `skeleton`.
     pub fn operand(&self, input: Id, skeleton: &Skeleton) -> Result<Operand<'a>> {
-        let schedule = self.host.schedule;
+        let schedule = self.pass.schedule;
         let portion = self.portion;
         let entry = &schedule.graph[input];
         let note = schedule.note(input);
@@ -48,14 +48,14 @@ impl<'a> Binder<'a, '_, '_> {
     }
 
     fn origin(&self, id: Id) -> Origin<'a> {
-        let schedule = self.host.schedule;
+        let schedule = self.pass.schedule;
         if id == self.step.result { schedule.own_origin(id) } else { schedule.origin(id) }
     }
 
     /// The items of `id`, as `views` show them.
     pub fn items(&self, id: Id, views: &Views) -> Result<&'a Items<'a>> {
-        let graph = self.host.schedule.graph;
-        let rooms = self.host.rooms;
+        let graph = self.pass.schedule.graph;
+        let rooms = self.pass.rooms;
         let stored = |array: &AnyView| {
             let first = array.backing.host()?;
             let size = array.item.size();
@@ -112,12 +112,12 @@ struct Loop<'b, 'a, 'l, 'g> {
 
 impl Leaves for Loop<'_, '_, '_, '_> {
     fn entry(&self, id: Id) -> &Entry<'_> {
-        &self.binder.host.schedule.graph[id]
+        &self.binder.pass.schedule.graph[id]
     }
 
     fn is_cut(&self, id: Id) -> bool {
         let entry = self.entry(id);
-        let note = self.binder.host.schedule.note(id);
+        let note = self.binder.pass.schedule.note(id);
         // A loop computes a node once for each way to it, but a feed serves them all.
         let is_repeated = || {
             note.is_shared
@@ -156,7 +156,7 @@ impl Leaves for Loop<'_, '_, '_, '_> {
 
 impl Loop<'_, '_, '_, '_> {
     fn ways_to(&self, id: Id) -> usize {
-        let schedule = self.binder.host.schedule;
+        let schedule = self.binder.pass.schedule;
         let mut ways = 0;
         for &input in schedule.graph[self.head].inputs {
             schedule.walk(input, &Views::NONE, &mut |node| {

@@ -19,7 +19,7 @@ use bind::Binder;
 /// Fewer items stay in the cache, in whatever order they are read.
 const WORTH_TILES: usize = 1024;
 
-pub struct Host<'l, 'g> {
+pub struct HostPass<'l, 'g> {
     pub schedule: &'l Schedule<'l, 'g>,
     pub rooms: &'l Rooms<'l>,
     pub extra: &'l [Room],
@@ -44,7 +44,7 @@ struct Portion<'p> {
     from_partials: Option<&'p Room>,
 }
 
-impl Host<'_, '_> {
+impl HostPass<'_, '_> {
     /// Gives the number of items that a filter has kept.
     #[inline]
     pub fn run(self, cpu: &Cpu, steps: &[Step], fusion: Fusion) -> Result<usize> {
@@ -61,7 +61,7 @@ impl Host<'_, '_> {
         let schedule = self.schedule;
         let graph = self.schedule.graph;
         let arena = &Arena::new();
-        let binder = Binder { host: self, portion, step, arena };
+        let binder = Binder { pass: self, portion, step, arena };
         let (rooms, item) =
             match (portion.to_partials, portion.rooms.iter().find(|(id, _)| *id == step.result)) {
                 (Some(room), _) | (_, Some((_, room))) => (std::slice::from_ref(room), room.item),

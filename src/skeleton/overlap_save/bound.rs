@@ -25,7 +25,7 @@ const MAX_NORM_FACTOR: f64 = 24.0 / 512.0;
 const CELLS_IN_SPAN: usize = 8;
 
 /// The sizes of a filter's weights.
-pub struct Profile {
+pub struct WeightSizes {
     /// `‖w‖₁`
     pub total: f64,
     /// Of the weights over their total: the sum and the sum of squares of those before each corner.
@@ -34,7 +34,7 @@ pub struct Profile {
 }
 
 /// What is known of each tile before it is transformed.
-pub struct Bounds<T> {
+pub struct ErrorBounds<T> {
     /// Zero for a tile that holds a NaN, or whose squares are out of range.
     pub levels: Vector<T>,
     masses: Tensor3<T>,
@@ -44,14 +44,14 @@ pub struct Bounds<T> {
     pub cell_bits: [u32; 2],
 }
 
-impl<T: Float> Bounds<T> {
+impl<T: Float> ErrorBounds<T> {
     /// For each cell of each tile's results, a mass that they all reach, over `‖w‖₁`.
     pub fn masses(&self) -> View<'_, T, 3> {
         self.masses.slice(self.first_cell.map(|first| first..))
     }
 }
 
-impl Profile {
+impl WeightSizes {
     pub fn new<T: Float>(weights: &[T], spans @ [rows, columns]: [usize; 2]) -> Self {
         let total: f64 = weights.iter().map(|&weight| f64::of(weight).abs()).sum();
         let mut corners = vec![[0.0; 2]; (rows + 1) * (columns + 1)];
@@ -104,10 +104,10 @@ impl Profile {
     pub fn bounds<T: Float>(
         &self,
         tiles: &Tensor3<T>,
-        Tiles(cuts): Tiles,
+        Tiles(axes): Tiles,
         context: &dyn RoutineContext,
-    ) -> Result<Bounds<T>> {
-        let cell_bits = cuts.map(|cut| (cut.axis.span / CELLS_IN_SPAN).max(1).ilog2());
+    ) -> Result<ErrorBounds<T>> {
+        let cell_bits = axes.map(|it| (it.axis.span / CELLS_IN_SPAN).max(1).ilog2());
         let cell = cell_bits.map(|bits| 1 << bits);
         let [count, height, width] = tiles.shape();
         let shape = [count, height / cell[0], width / cell[1]];
@@ -138,7 +138,7 @@ impl Profile {
         let slack =
             cells.map(f!(|(sum, squares, _)| spread(sum, squares, area))).correlate(&spreads, edge);
         let masses = context.temporary(upper.zip(slack).map(f!(|(upper, slack)| upper - slack)))?;
-        Ok(Bounds { levels, masses, first_cell: means.shape().map(|len| len / 2), cell_bits })
+        Ok(ErrorBounds { levels, masses, first_cell: means.shape().map(|len| len / 2), cell_bits })
     }
 }
 

@@ -12,14 +12,14 @@ use skel_lang::{Arithmetic, Element, Float};
 
 use crate::graph::RoutineContext;
 use crate::{Complex, Edge, Matrix, Source, Tensor3, Vector, f, indices};
-use bound::{Bounds, Profile};
+use bound::{ErrorBounds, WeightSizes};
 pub use tiles::Tiles;
 
 /// In place of a tile's number among those that are summed directly.
 const TRANSFORMED: usize = usize::MAX;
 
 /// The results of a correlation, tile by tile.
-pub struct Tiled<T> {
+pub struct TileSums<T> {
     tiles: Tiles,
     /// Each holds two tiles' results, over their level and the filter's `total`.
     pairs: Tensor3<Complex<T>>,
@@ -38,7 +38,7 @@ impl Tiles {
         tiles: Tensor3<T>,
         filter: Matrix<T>,
         context: &dyn RoutineContext,
-    ) -> Result<Option<Tiled<T>>> {
+    ) -> Result<Option<TileSums<T>>> {
         // Chosen at compile time, so that a program holds only the transforms that it can use.
         if const { size_of::<T>() == size_of::<f32>() } {
             self.correlate_as::<f32>(cast(tiles), &cast(filter), context).map(cast)
@@ -52,12 +52,12 @@ impl Tiles {
         tiles: Tensor3<T>,
         filter: &Matrix<T>,
         context: &dyn RoutineContext,
-    ) -> Result<Option<Tiled<T>>> {
-        let profile = Profile::new(filter.read()?, filter.shape());
-        let Some(total) = Some(T::of(profile.total)).filter(|it| it.is_normal()) else {
+    ) -> Result<Option<TileSums<T>>> {
+        let sizes = WeightSizes::new(filter.read()?, filter.shape());
+        let Some(total) = Some(T::of(sizes.total)).filter(|it| it.is_normal()) else {
             return Ok(None);
         };
-        let bounds = profile.bounds(&tiles, self, context)?;
+        let bounds = sizes.bounds(&tiles, self, context)?;
         let pairs = correlate_pairs(&tiles, &bounds.levels, filter, total, context)?;
 
         let are_good = self.judge(&pairs, &bounds, context)?;
@@ -71,7 +71,7 @@ impl Tiles {
             .map(f!(|[n, r, c]| tiles[[inaccurate[n], r, c]]));
         let direct = context
             .temporary(chosen.correlate(filter.broadcast([1, rows, columns]), Edge::Valid))?;
-        Ok(Some(Tiled {
+        Ok(Some(TileSums {
             tiles: self,
             pairs,
             levels: bounds.levels,
@@ -85,10 +85,10 @@ impl Tiles {
     fn judge<T: Float>(
         self,
         pairs: &Tensor3<Complex<T>>,
-        bounds: &Bounds<T>,
+        bounds: &ErrorBounds<T>,
         context: &dyn RoutineContext,
     ) -> Result<Vector<[bool; 2]>> {
-        let (Self([down, across]), Bounds { levels, cell_bits, .. }) = (self, bounds);
+        let (Self([down, across]), ErrorBounds { levels, cell_bits, .. }) = (self, bounds);
         let masses = bounds.masses();
         let kept = [down.kept, across.kept];
         let per_row = across.tiles;
@@ -113,7 +113,7 @@ impl Tiles {
     }
 }
 
-impl<T: Arithmetic> Tiled<T> {
+impl<T: Arithmetic> TileSums<T> {
     /// The results as a plane.
     pub fn results(&self) -> impl Source<2, Item = T> {
         let Self { tiles: Tiles([down, across]), pairs, levels, total, places, direct } = self;

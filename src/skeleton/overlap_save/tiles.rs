@@ -18,7 +18,7 @@ const CONSTANT: usize = usize::MAX;
 
 /// How one axis is cut into tiles.
 #[derive(Clone, Copy)]
-pub struct Cut {
+pub struct AxisTiles {
     pub axis: Axis,
     /// The length of a tile, and so of a transform.
     pub len: usize,
@@ -27,16 +27,16 @@ pub struct Cut {
     pub tiles: usize,
 }
 
-impl Cut {
+impl AxisTiles {
     fn new(axis: Axis) -> Self {
-        let cut = |len: usize| {
+        let of_len = |len: usize| {
             let kept = len + 1 - axis.span;
             Self { axis, len, kept, tiles: axis.output.div_ceil(kept) }
         };
         let lens = (0..5).map(|doublings| axis.span.next_power_of_two() << doublings);
         // A longer tile wastes less on its halo, and costs a little more for each item.
-        let cost = |cut: &Self| cut.len * cut.tiles * (cut.len.ilog2() as usize + 4);
-        lens.map(cut).min_by_key(cost).expect("there are lengths")
+        let cost = |it: &Self| it.len * it.tiles * (it.len.ilog2() as usize + 4);
+        lens.map(of_len).min_by_key(cost).expect("there are lengths")
     }
 
     /// The items that stand before the axis, and then those that stand after it.
@@ -63,7 +63,7 @@ fn locate(at: usize, lead: usize, len: usize, halo: Captured<usize, 1>) -> usize
 
 /// The tiles for a plane of results, in row-major order.
 #[derive(Clone, Copy)]
-pub struct Tiles(pub [Cut; 2]);
+pub struct Tiles(pub [AxisTiles; 2]);
 
 impl Tiles {
     /// The tiles, if they should be faster than the direct sum. That depends on shapes alone.
@@ -73,9 +73,9 @@ impl Tiles {
         if axes[0].span * axes[1].span <= DIRECT_TAPS || work < DIRECT_WORK || is_strided {
             return None;
         }
-        let cuts = axes.map(Cut::new);
-        let items = cuts.iter().map(|cut| (cut.len * cut.tiles) as f64).product::<f64>();
-        (items * ITEM_COST[usize::from(is_on_device)] < work).then_some(Self(cuts))
+        let tiled = axes.map(AxisTiles::new);
+        let items = tiled.iter().map(|it| (it.len * it.tiles) as f64).product::<f64>();
+        (items * ITEM_COST[usize::from(is_on_device)] < work).then_some(Self(tiled))
     }
 
     pub fn count(&self) -> usize {
@@ -94,8 +94,8 @@ impl Tiles {
         let rows = down.kept;
         let columns = across.kept;
         let per_row = across.tiles;
-        let leads = self.0.map(|cut| cut.axis.lead);
-        let halos = self.0.map(|cut| cut.halo());
+        let leads = self.0.map(|it| it.axis.lead);
+        let halos = self.0.map(|it| it.halo());
         let shape = [self.count().next_multiple_of(2), down.len, across.len];
         context.temporary(indices(shape).map(f!(|[tile, r, c]| {
             let [height, width] = items.shape();

@@ -16,7 +16,7 @@ use crate::graph::{Entry, Graph, Id, Op, Scatter, Skeleton};
 pub use home::Home;
 
 pub struct Plan {
-    nodes: Vec<Node>,
+    nodes: Vec<NodePlan>,
     weights: Vec<u32>,
     /// The nodes that could fault on an item that no other node takes. That is a fault all the same, so they are stored.
     pub partly_seen: Vec<Id>,
@@ -25,7 +25,7 @@ pub struct Plan {
 }
 
 #[derive(Clone, Default)]
-pub struct Node {
+pub struct NodePlan {
     /// With none, it is the same to every member which part it takes.
     pub home: Option<Home>,
     pub method: Method,
@@ -101,7 +101,7 @@ impl Plan {
         for (id, entry) in graph.entries().take(root.0 + 1).rev() {
             inputs(entry).iter().for_each(|input| is_needed[input.0] |= is_needed[id.0]);
         }
-        let nodes = vec![Node::default(); root.0 + 1];
+        let nodes = vec![NodePlan::default(); root.0 + 1];
         let weights = team.weights();
         let mut plan = Self { nodes, weights, partly_seen: Vec::new(), digest: 0 };
         let mut digest = DefaultHasher::new();
@@ -140,7 +140,7 @@ impl Plan {
                 .collect();
             plan.partly_seen.extend(hidden);
             plan.nodes[id.0] =
-                Node { home, method, is_folded, is_needed: true, reads_target, can_fault };
+                NodePlan { home, method, is_folded, is_needed: true, reads_target, can_fault };
         }
         let captured = graph
             .gathered
@@ -151,13 +151,16 @@ impl Plan {
     }
 
     /// The nodes of `graph` that the root comes of.
-    pub fn needed<'g>(&self, graph: &Graph<'g>) -> impl Iterator<Item = (&Node, &'g Entry<'g>)> {
+    pub fn needed<'g>(
+        &self,
+        graph: &Graph<'g>,
+    ) -> impl Iterator<Item = (&NodePlan, &'g Entry<'g>)> {
         self.nodes.iter().zip(graph.nodes().iter().copied()).filter(|(node, _)| node.is_needed)
     }
 
     /// The skeletons for which members exchange items.
     pub fn collectives(&self, graph: &Graph) -> Vec<&'static str> {
-        let exchanges = |(node, entry): (&Node, &Entry)| {
+        let exchanges = |(node, entry): (&NodePlan, &Entry)| {
             let skeleton = entry.skeleton()?;
             let split_axis =
                 |n: usize| self[inputs(entry)[n]].home.as_ref().map(|it| it.owned.axis);
@@ -197,9 +200,9 @@ impl Plan {
 }
 
 impl std::ops::Index<Id> for Plan {
-    type Output = Node;
+    type Output = NodePlan;
 
-    fn index(&self, id: Id) -> &Node {
+    fn index(&self, id: Id) -> &NodePlan {
         &self.nodes[id.0]
     }
 }

@@ -13,7 +13,7 @@ use crate::{Array, Backend};
 
 /// A backend's device. Handles to memory are as [`Raw`] has them.
 #[derive(Clone)]
-pub struct Link {
+pub struct Lender {
     /// It runs everything on `gpu`, even if it came from an adaptive one.
     pub backend: Backend,
     pub ordinal: usize,
@@ -21,7 +21,7 @@ pub struct Link {
     gpu: &'static Gpu,
 }
 
-impl Link {
+impl Lender {
     pub fn new(backend: &Backend, family: Family) -> Result<Self> {
         let found = backend.processor.gpu().and_then(|gpu| Some((gpu, family.ordinal_of(gpu)?)));
         let (gpu, ordinal) = found.ok_or_else(|| {
