@@ -197,15 +197,7 @@ impl<'a, U> Deref for Call<'a, U> {
 }
 
 /// Computes a skeleton by others, in a way that may depend on the data. So it runs graphs of its own.
-pub trait Routine: Sync {
-    fn run(&self, context: &dyn RoutineContext) -> Result<()>;
-}
-
-impl<F: Fn(&dyn RoutineContext) -> Result<()> + Sync> Routine for F {
-    fn run(&self, context: &dyn RoutineContext) -> Result<()> {
-        self(context)
-    }
-}
+pub type Routine<'g> = dyn Fn(&dyn RoutineContext) -> Result<()> + Sync + 'g;
 
 /// What a [`Routine`] can do, on the machine of the run that it is part of.
 pub trait RoutineContext {

@@ -178,7 +178,7 @@ pub enum Way<'g> {
     /// In one pass: by this on the CPU, and by its own plan on a device.
     Pass(&'g Stage<'g>),
     /// By other skeletons.
-    Routine(&'g dyn Routine),
+    Routine(&'g Routine<'g>),
 }
 
 /// The code follows from the skeleton.

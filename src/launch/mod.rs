@@ -194,7 +194,7 @@ impl Launch<'_, '_> {
                 Ok(())
             }
             Op::Skeleton(_, Way::Routine(routine)) => {
-                routine.run(&routine::Within { launch: self, step: steps[0] })
+                routine(&routine::Within { launch: self, step: steps[0] })
             }
             Op::Skeleton(skeleton, _) if skeleton.has_spare() => {
                 let homes = self.rooms.of(steps[0].result).expect("it is wanted");
