@@ -102,6 +102,6 @@ macro_rules! lazy {
     )*};
 }
 lazy!(
-    Fft<S, T; N>, Map<S, F, U>, MapOverlap<S, T, W; N>, Operation<O, S, B, T>, Reduce<S, T, F; N>, Scan<S, T, F; N>,
-    Sort<S, F; N>, Statistic<S, A, F, G, T; N>
+    Fft<S, T; N>, InverseRealFft<S, T; N>, Lazy<S, T>, Map<S, F, U>, MapOverlap<S, T, W; N>, Operation<O, S, B, T>,
+    Reduce<S, T, F; N>, Scan<S, T, F; N>, Sort<S, F; N>, Statistic<S, A, F, G, T; N>, Sweep<S, A, F, U; N>
 );

@@ -26,4 +26,9 @@ fn escaping_window(x: &Vector<f32>) {
     let _ = x.map_overlap([1], Edge::Clamp, f!(|w| w));
 }
 
+fn row_sums_that_have_not_run(m: &Matrix<f32>) {
+    let sums = m.sum().along(1);
+    let _ = indices(2).map(f!(|row| sums[row]));
+}
+
 fn main() {}
