@@ -3,7 +3,7 @@
 use skel::Result;
 use skel::prelude::*;
 use support::windows::folded;
-use support::{backends, devices, floats};
+use support::{assert_same, backends, devices, floats};
 
 const IMAGE: [usize; 2] = [310, 340];
 const FILTER: [usize; 2] = [70, 65];
@@ -128,6 +128,20 @@ fn every_result_is_accurate_beside_its_own_terms() -> Result<()> {
                 check_accuracy(case, &image, filter, backend)?;
             }
         }
+    }
+    Ok(())
+}
+
+#[test]
+fn weights_that_a_transform_would_overflow_are_summed_directly() -> Result<()> {
+    let step = |reach, height| move |n: usize| if n.abs_diff(9000) <= reach { height } else { 0.0 };
+    let signal = Vector::from_iter((0..200_000).map(step(0, 0.5)));
+    let filter = Vector::full([2001], f32::MAX)?;
+    let expected = Vec::from_iter((0..200_000).map(step(1000, f32::MAX / 2.0)));
+    for backend in &devices() {
+        let sums = signal.convolve(&filter, Edge::Clamp).run(backend)?;
+        assert!(backend.counters().passes > 1, "{backend} never meant to transform");
+        assert_same(backend, "sums", sums.read()?, &expected);
     }
     Ok(())
 }

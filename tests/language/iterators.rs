@@ -5,6 +5,7 @@
 
 use skel::ErrorKind;
 use skel::prelude::*;
+use support::windows::Windows;
 use support::{assert_fails, check, devices, stored_items};
 
 use crate::compare::{identical, same};
@@ -170,6 +171,28 @@ fn a_capture_is_a_slice_whatever_its_strides() {
         }
         same(&[0, 1, 2, 3], body!(f; m, sorted), body!(; rows, keys));
     }
+}
+
+#[test]
+fn a_window_may_be_walked_in_part() {
+    let x = Matrix::from_vec([5, 70], (0..350).map(|n| n * n % 97).collect()).unwrap();
+    let weights = Vector::from([3, -1, 4, 1, -5]);
+    let walked = f!(|w: Window<i32, 2>| {
+        let mut rest = w.iter();
+        let first = *rest.next().unwrap();
+        let mut weighed = 0;
+        for weight in weights {
+            weighed += -weight * rest.next().unwrap();
+        }
+        let last = rest.cloned().step_by(3).take(2).fold(0, |all, v| 100 * all + v);
+        [first, weighed, last]
+    });
+    let expected = Windows::around([1, 2], Edge::Wrap).map(&x, |w| {
+        let w = Vec::from_iter(w.items());
+        let terms = weights.read().unwrap().iter().zip(&w[1..]);
+        [w[0], terms.map(|(weight, v)| -weight * v).sum(), 100 * w[6] + w[9]]
+    });
+    check("in part", x.map_overlap([1, 2], Edge::Wrap, walked), expected.read().unwrap());
 }
 
 #[test]

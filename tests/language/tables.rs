@@ -54,6 +54,17 @@ fn so_is_a_constant_one() -> Result<()> {
 }
 
 #[test]
+fn a_table_in_a_tuple_is_copied_before_it_changes() {
+    let table: [u32; 300] = std::array::from_fn(|n| (n * n) as u32);
+    agree!([0, 7, 299], |n: usize| {
+        let pair = (n as u32, table);
+        let mut copy = pair;
+        copy.1[n] += copy.0;
+        (copy.1[n], copy.1[7], pair.1[n], table[n])
+    });
+}
+
+#[test]
 fn a_local_array_works_up_to_a_stated_limit() {
     // A driver on the CPU that poses as a GPU has a whole block on one stack.
     match std::env::var_os("SKEL_TEST_SUB_GROUP") {

@@ -128,6 +128,26 @@ fn a_product_loses_its_checks_whatever_its_shape_and_strides() {
 }
 
 #[test]
+fn items_that_share_a_loop_keep_their_own_inner_loops() {
+    let (x, y) = (random([127, 37], integer), random([37, 121], integer));
+    let terms = 37;
+    let hashes = indices([127, 121]).map(f!(|[i, j]| {
+        let mut hash = 0;
+        for k in 0..terms {
+            for _ in 0..y[[k, j]] % 3 {
+                hash = mix(hash, x[[i, k]]);
+            }
+        }
+        hash
+    }));
+    let expected = tabulate([127, 121], |[i, j]| {
+        let copies = |k| std::iter::repeat_n(item(&x, [i, k]), item(&y, [k, j]) as usize % 3);
+        (0..terms).flat_map(copies).fold(0, mix)
+    });
+    check("hashes", hashes, &expected);
+}
+
+#[test]
 fn one_trip_too_many_is_a_fault_after_a_run_that_was_proven() {
     let (x, y) = (random([127, 38], integer), random([38, 121], integer));
     check("fits", product(x.view(), y.view(), 38), &plain_product(&x, &y));

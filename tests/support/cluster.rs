@@ -113,6 +113,13 @@ fn maps_and_views(twins: &Twins) {
     });
     // A function sees all of an array that it captures.
     twins.check(|x, on| x.map(f!(|v| x[[v as usize % rows, 2]])).run(on));
+    twins.check(|x, on| {
+        let both = [x.clone(), x.reverse(0).run(on)?];
+        let look_up = f!(|w: Window<u32, 2>| {
+            w.iter().map(|&v| both[v as usize / 2 % 2][[v as usize % rows, 2]]).sum::<u32>()
+        });
+        x.map_overlap([1, 0], Edge::Clamp, look_up).run(on)
+    });
 }
 
 fn folds(twins: &Twins) {
