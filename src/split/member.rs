@@ -76,8 +76,8 @@ impl Task<'_> {
             Splitter { team, backend, graph, plan, arena, worker, targets, stored, parts };
         splitter.gather(captured);
         plan.partly_seen.iter().try_for_each(|&id| splitter.spread(id).map(drop))?;
-        // No result depends on the items that are left out, so none would tell other ranks of their faults.
-        if team.spans_processes() && !plan.partly_seen.is_empty() {
+        // No result depends on the items that are left out, so none would tell of their faults.
+        if !plan.partly_seen.is_empty() {
             splitter.worker.agree()?;
         }
 
