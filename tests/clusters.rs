@@ -212,6 +212,7 @@ fn a_fault_in_one_block_is_an_error_and_the_cluster_goes_on() -> Result<()> {
     for backend in backends() {
         let cluster = Cluster::new([backend.clone(), "cpu:1".parse()?, backend])?;
         let x = indices(30).map(f!(|i| i as i32)).run(&cluster)?;
+        let offsets = Vector::from([10, 11, 12, 14]);
         for zero in [9, 15, 20] {
             let inverse = x.map(f!(|v| 100 / (v - zero)));
             let slope = inverse.map_overlap([1], Edge::Wrap, f!(|w| w[1] - w[-1]));
@@ -223,10 +224,13 @@ fn a_fault_in_one_block_is_an_error_and_the_cluster_goes_on() -> Result<()> {
                 inverse.slice([..0]).run(&cluster).and_then(Array::into_vec).map(drop),
                 inverse.slice([..1]).run(&cluster).and_then(Array::into_vec).map(drop),
                 inverse.index_axis(0, 1).run(&cluster).and_then(|it| it.get()).map(drop),
+                inverse.sum().segments(&offsets).run(&cluster).and_then(Array::into_vec).map(drop),
             ] {
                 assert_eq!(outcome.unwrap_err().kind(), ErrorKind::Fault, "{cluster:?}");
             }
         }
+        let sums = x.map(f!(|v| 100 / (v + 1))).sum().segments(&offsets).run(&cluster)?;
+        assert_eq!(sums.read()?, [9, 8, 14]);
         assert_eq!(x.sum().run(&cluster)?.get()?, 435);
     }
     Ok(())

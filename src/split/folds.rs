@@ -203,7 +203,7 @@ impl<'a> Splitter<'a> {
         let len = self.graph[items].len();
         // The part's own check would tell other numbers.
         let stray = offsets.windows(2).position(|ends| ends[0] > ends[1] || ends[1] > len);
-        let [first, end] = self.worker.or_default(|_| match stray {
+        let [mut first, mut end] = self.worker.or_default(|_| match stray {
             None => Ok([offsets.first(), offsets.last()].map(|it| it.copied().unwrap_or(0))),
             Some(n) => {
                 let value = offsets[n + 1] as u64;
@@ -211,6 +211,11 @@ impl<'a> Splitter<'a> {
                 Err(Fault { site: Cause::Segment.into(), value, bound }.into())
             }
         });
+        // A fault on an item that lies in no segment is a fault all the same.
+        if self.plan[items].can_fault && !cut.of(me).is_empty() {
+            first = if cut.of(me).start == 0 { 0 } else { first };
+            end = if cut.of(me).end == entry.len() { len } else { end };
+        }
         let all = self.worker.share_numbers(&[first, end])?;
         let items =
             self.part(items, &Cut::new(RANK - 1, all.chunks(2).map(|ends| ends[0]..ends[1])))?;

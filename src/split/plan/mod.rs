@@ -31,9 +31,9 @@ pub struct NodePlan {
     pub method: Method,
     /// Whether it comes of folds across the members, and of no other array that is split. Such a result is whole.
     pub is_folded: bool,
+    pub can_fault: bool,
     is_needed: bool,
     reads_target: bool,
-    can_fault: bool,
 }
 
 /// How the members come by their parts of a node.
