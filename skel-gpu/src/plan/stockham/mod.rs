@@ -49,9 +49,8 @@ impl Plan<'_> {
         let value = sink.parameter();
         let passes = self.passes(source, transform, sink);
         let (last, earlier) = passes.split_last().expect("there is a pass");
-        let side =
-            |first: usize| self.workspace(if first < earlier.len() { len } else { 0 }, value);
-        let sides = [side(0)?, side(1)?];
+        let sides = earlier.iter().take(2).map(|_| self.workspace(len, value));
+        let sides = sides.collect::<Result<Vec<_>>>()?;
         let mut from = source;
         for (pass, side) in earlier.iter().zip(sides.iter().cycle()) {
             self.launch_pass(from, transform, pass, &side.sink)?;
