@@ -220,7 +220,7 @@ fn a_fault_in_one_block_is_an_error_and_the_cluster_goes_on() -> Result<()> {
                 slope.sum().run(&cluster).map(drop),
                 slope.run(&cluster).and_then(|it| it.into_vec()).map(drop),
                 inverse.sort_by(f!(|a, b| a < b)).run(&cluster).map(drop),
-                // The member that faults has no share in these.
+                // These leave out the item that faults.
                 inverse.slice([..0]).run(&cluster).and_then(Array::into_vec).map(drop),
                 inverse.slice([..1]).run(&cluster).and_then(Array::into_vec).map(drop),
                 inverse.index_axis(0, 1).run(&cluster).and_then(|it| it.get()).map(drop),

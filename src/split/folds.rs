@@ -211,7 +211,8 @@ impl<'a> Splitter<'a> {
                 Err(Fault { site: Cause::Segment.into(), value, bound }.into())
             }
         });
-        // A fault on an item that lies in no segment is a fault all the same.
+        // A fault on an item that lies in no segment is a fault all the same. To store the items, as
+        // for `partly_seen`, would give every sparse product a temporary.
         if self.plan[items].can_fault && !cut.of(me).is_empty() {
             first = if cut.of(me).start == 0 { 0 } else { first };
             end = if cut.of(me).end == entry.len() { len } else { end };
