@@ -27,9 +27,9 @@ pub trait Capture {
 }
 
 /// The same for fixed arrays of arrays, which coherence keeps out of [`Capture`].
-pub trait CaptureEach<T, const N: usize, const K: usize> {
+pub trait CaptureEach<'a, T, const N: usize, const K: usize> {
     /// Borrows each.
-    fn to_capture_this_derive_Element_or_capture_its_fields(&self) -> [View<'_, T, N>; K];
+    fn to_capture_this_derive_Element_or_capture_its_fields(self) -> [View<'a, T, N>; K];
 }
 
 impl<T: Element> Capture for T {
@@ -73,10 +73,19 @@ where
     }
 }
 
-impl<T: Element, const N: usize, const K: usize> CaptureEach<T, N, K> for [Array<T, N>; K] {
-    fn to_capture_this_derive_Element_or_capture_its_fields(&self) -> [View<'_, T, N>; K] {
-        self.each_ref().map(Array::view)
-    }
+macro_rules! capture_each {
+    ($($Arrays:ty => $view:expr;)*) => {$(
+        impl<'a, T: Element, const N: usize, const K: usize> CaptureEach<'a, T, N, K> for $Arrays {
+            fn to_capture_this_derive_Element_or_capture_its_fields(self) -> [View<'a, T, N>; K] {
+                self.each_ref().map($view)
+            }
+        }
+    )*};
+}
+capture_each! {
+    &'a [Array<T, N>; K] => Array::view;
+    &[&'a Array<T, N>; K] => |&array| array.view();
+    &[View<'a, T, N>; K] => |&view| view;
 }
 
 /// Nothing implements it. It is the error for a lazy value.

@@ -65,6 +65,18 @@ fn an_array_of_arrays_is_indexed_twice() {
     let expected = tabulate([100], |[n]| item(&tables[n % 3], [n % (10 + n % 3)]));
     let picked = indices([100]).map(f!(|[n]| tables[n % 3][n % tables[n % 3].len()]));
     check("tables", picked, &expected);
+
+    // Each function outlives the fixed array that it captured.
+    let from_references = {
+        let tables = tables.each_ref();
+        indices([100]).map(f!(|[n]| tables[n % 3][n % tables[n % 3].len()]))
+    };
+    check("references", from_references, &expected);
+    let from_views = {
+        let backward = tables.each_ref().map(|table| table.reverse(0));
+        indices([100]).map(f!(|[n]| backward[n % 3][9 + n % 3 - n % backward[n % 3].len()]))
+    };
+    check("views", from_views, &expected);
 }
 
 #[test]
