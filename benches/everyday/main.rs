@@ -12,9 +12,11 @@ mod race;
 mod report;
 mod track;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use bench_support::{Result, caught, exit_code, read_json, write, write_json};
+use clap::Parser;
 use options::Options;
 use race::Race;
 use report::{Row, Table};
@@ -25,14 +27,15 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<ExitCode> {
-    let options = Options::parse()?;
+    let mut options = Options::parse();
+    let output = options.basics.prepare("everyday")?;
     let tables = match &options.basics.draw {
         Some(path) => read_json(path).inspect(|it: &Vec<_>| it.iter().for_each(Table::print))?,
-        None => measure(&options)?,
+        None => measure(&options, &output.join("results.json"))?,
     };
     for table in &tables {
         let Some(svg) = table.chart()? else { continue };
-        let path = options.basics.output.join(table.backends[0].replace(':', "-") + ".svg");
+        let path = output.join(table.backends[0].replace(':', "-") + ".svg");
         write(&path, &svg)?;
         println!("Drew {}", path.display());
     }
@@ -40,7 +43,7 @@ fn run() -> Result<ExitCode> {
     Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
-fn measure(options: &Options) -> Result<Vec<Table>> {
+fn measure(options: &Options, results: &Path) -> Result<Vec<Table>> {
     let programs = Vec::from_iter(programs::ALL.iter().filter(|it| options.basics.picks(it.0)));
     if programs.is_empty() {
         return Err("no program has such a name".into());
@@ -58,7 +61,7 @@ fn measure(options: &Options) -> Result<Vec<Table>> {
             table.add(row, track.interpreters.take_notes());
             // A run that is cut short keeps what it has measured.
             let so_far = Vec::from_iter(tables.iter().chain([&table]));
-            write_json(&options.basics.output.join("results.json"), &so_far)?;
+            write_json(results, &so_far)?;
         }
         table.print_summary();
         tables.push(table);

@@ -9,12 +9,16 @@ use skel::Backend;
 
 use crate::options::Options;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[value(rename_all = "lower")]
 pub enum Peer {
+    #[value(name = "torch")]
     PyTorch,
+    #[value(name = "compile")]
     TorchCompile,
     Jax,
     NumPy,
+    #[value(name = "rust")]
     PlainRust,
     Rayon,
 }
@@ -58,7 +62,8 @@ impl Track {
         let pool = ThreadPoolBuilder::new().num_threads(threads.unwrap_or_default()).build()?;
         let threads = pool.current_num_threads();
 
-        let usual_peers = match (on_cpu, threads) {
+        let peers = match (on_cpu, threads) {
+            _ if options.alone || !options.peers.is_empty() => options.peers.clone(),
             (false, _) => vec![Peer::PyTorch, Peer::TorchCompile, Peer::Jax],
             (true, 1) => vec![Peer::PlainRust, Peer::NumPy],
             (true, _) => vec![Peer::PlainRust, Peer::Rayon, Peer::NumPy],
@@ -66,7 +71,7 @@ impl Track {
         let ordinal = (!on_cpu).then(|| cuda_ordinal(&backends));
         Ok(Self {
             backends,
-            peers: options.peers.clone().unwrap_or(usual_peers),
+            peers,
             shrink: options.shrink.map_or(if on_cpu { 16 } else { 1 }, usize::from),
             interpreters: Interpreters::new(json!({ "ORDINAL": ordinal, "THREADS": threads })),
             pool,

@@ -19,12 +19,14 @@ mod targets;
 mod timing;
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
 use bench_support::machine::cuda_ordinal;
 use bench_support::python::Interpreters;
 use bench_support::{Result, caught, exit_code, read_json, write_json};
+use clap::Parser;
 use serde_json::json;
 use skel::Backend;
 
@@ -39,16 +41,19 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<ExitCode> {
-    let options = Options::parse()?;
-    let output = &options.basics.output;
-    let report = options.basics.draw.as_deref().map_or_else(|| measure(&options), read_json)?;
+    let mut options = Options::parse();
+    let output = options.basics.prepare("peers")?;
+    let report = match &options.basics.draw {
+        Some(path) => read_json(path)?,
+        None => measure(&options, &output.join("results.json"))?,
+    };
     table::print(&report);
-    let charts = chart::write_all(&report, output)?;
+    let charts = chart::write_all(&report, &output)?;
     println!("\nCharts in {}: {}", output.display(), charts.join(", "));
     Ok(if report.failures.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn measure(options: &Options) -> Result<Report> {
+fn measure(options: &Options, results: &Path) -> Result<Report> {
     let mut cases = cases::all(options.small);
     cases.retain(|case| !options.backends_for(case).is_empty());
     if cases.is_empty() {
@@ -56,7 +61,6 @@ fn measure(options: &Options) -> Result<Report> {
     }
 
     let mut report = Report::new(options);
-    let path = options.basics.output.join("results.json");
     let ordinal = cuda_ordinal(&options.basics.backends);
     let libraries = load(cases.iter().filter_map(|case| case.file).collect(), ordinal, &mut report);
     let interpreters = Interpreters::new(json!({ "ORDINAL": ordinal }));
@@ -74,11 +78,11 @@ fn measure(options: &Options) -> Result<Report> {
         }
         report.notes.extend(interpreters.take_notes());
         // A run that is cut short keeps what it has measured.
-        write_json(&path, &report)?;
+        write_json(results, &report)?;
         eprintln!("{:5.1} s  {}", start.elapsed().as_secs_f64(), case.name);
     }
     report.add_mean("spmv, geometric mean", &cases::SPMV);
-    write_json(&path, &report).map(|()| report)
+    write_json(results, &report).map(|()| report)
 }
 
 /// Compiles `files` all at once.

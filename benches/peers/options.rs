@@ -6,38 +6,26 @@ use bench_support::machine::is_cpu;
 use bench_support::options::Basics;
 use skel::Backend;
 
-use crate::Result;
 use crate::cases::Case;
 use crate::timing::Clock;
 
-const USAGE: &str = "
-  --small         shrink the GPU cases, to try them out
-  --everywhere    run the GPU cases on the CPU too
-  --least         report the least time and not the median, for a busy machine";
-
-#[derive(Default)]
+/// Times Skel's primitives beside their peers.
+#[derive(clap::Parser)]
 pub struct Options {
+    #[command(flatten)]
     pub basics: Basics,
+    /// Shrink the GPU cases, to try them out
+    #[arg(long)]
     pub small: bool,
+    /// Run the GPU cases on the CPU too
+    #[arg(long)]
     everywhere: bool,
+    /// Report the least time and not the median, for a busy machine
+    #[arg(long)]
     pub least: bool,
 }
 
 impl Options {
-    pub fn parse() -> Result<Self> {
-        let mut options = Self::default();
-        options.basics = Basics::parse("peers", USAGE, |option, _| {
-            match option {
-                "--small" => options.small = true,
-                "--everywhere" => options.everywhere = true,
-                "--least" => options.least = true,
-                _ => return Ok(false),
-            }
-            Ok(true)
-        })?;
-        Ok(options)
-    }
-
     pub fn backends_for(&self, case: &Case) -> Vec<Backend> {
         let is_named = self.basics.picks(&case.name);
         let suits =
