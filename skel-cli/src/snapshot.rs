@@ -16,10 +16,12 @@ fn the_flags_are_those_of_the_snapshot() -> std::io::Result<()> {
     let subcommands = skel.get_subcommands().filter(|it| it.get_name() != "help");
     let now: Vec<_> = [&skel].into_iter().chain(subcommands).flat_map(describe).collect();
     if env::var_os("SKEL_UPDATE_API").is_some() {
-        fs::write(SNAPSHOT, now.join("\n") + "\n")?;
+        return fs::write(SNAPSHOT, now.join("\n") + "\n");
     }
 
-    let kept: Vec<_> = fs::read_to_string(SNAPSHOT)?.lines().map(String::from).collect();
+    // Embedded, since a bundle's tests run without the sources.
+    let kept =
+        Vec::from_iter(include_str!("../../tests/api/command.txt").lines().map(String::from));
     let gone: Vec<_> = kept.iter().filter(|line| !now.contains(line)).collect();
     let new: Vec<_> = now.iter().filter(|line| !kept.contains(line)).collect();
     assert!(
