@@ -1,6 +1,6 @@
 //! Times Skel's backends against each other, NVIDIA's libraries, and hand-written CUDA and Rayon.
 //!
-//! To add a case, see `cases/`, and `targets.rs` for its aim. For the arguments, see `options.rs`.
+//! To add a case, see `cases/`. For the arguments, see `options.rs`.
 
 mod cases;
 mod chart;
@@ -13,9 +13,7 @@ mod options;
 mod python;
 mod race;
 mod report;
-mod sweep;
 mod table;
-mod targets;
 mod timing;
 
 use std::collections::{HashMap, HashSet};
@@ -81,8 +79,7 @@ fn measure(options: &Options, results: &Path) -> Result<Report> {
         write_json(results, &report)?;
         eprintln!("{:5.1} s  {}", start.elapsed().as_secs_f64(), case.name);
     }
-    report.add_mean("spmv, geometric mean", &cases::SPMV);
-    write_json(results, &report).map(|()| report)
+    Ok(report)
 }
 
 /// Compiles `files` all at once.

@@ -8,8 +8,6 @@ use serde_derive::{Deserialize, Serialize};
 use crate::cases::Case;
 use crate::options::Options;
 use crate::race::{Row, Timed};
-use crate::sweep::Point;
-use crate::targets::{self, Goal, Verdict};
 
 #[derive(Serialize, Deserialize)]
 pub struct Report {
@@ -39,17 +37,15 @@ pub struct Device {
 }
 
 /// One case on one backend, beside one peer. What failed or is wrong has no time and no ratio.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Entry {
     pub case: String,
     /// Whether the case is one for GPUs.
     pub on_gpu: bool,
-    pub items: Option<usize>,
     /// What the inputs and the result take.
     pub bytes: Option<usize>,
     pub backend: String,
     pub seconds: Option<f64>,
-    pub failed: bool,
     pub peer: Option<String>,
     pub peer_seconds: Option<f64>,
     /// The peer's time over ours.
@@ -58,7 +54,6 @@ pub struct Entry {
     pub speed_per_byte: Option<f64>,
     /// Our time on CUDA over this one.
     pub of_cuda: Option<f64>,
-    pub targets: Vec<Verdict>,
 }
 
 impl Report {
@@ -87,20 +82,17 @@ impl Report {
             let (peer, peer_time) = row.peer.clone().unzip();
             let ratio = |other: &Timed| Some(seconds(other)? / seconds(&row.time)?);
             let speed = peer_time.as_ref().and_then(ratio);
-            self.push(Entry {
+            self.results.push(Entry {
                 case: case.name.clone(),
                 on_gpu: case.on_gpu,
-                items: row.size.map(|it| it.items).or_else(|| Point::of(&case.name)?.items()),
-                bytes: row.size.map(|it| it.bytes),
+                bytes: row.bytes,
                 backend: row.backend.clone(),
                 seconds: seconds(&row.time),
-                failed: row.time.is_err(),
                 peer: peer.map(String::from),
                 peer_seconds: peer_time.as_ref().and_then(seconds),
                 speed,
                 speed_per_byte: speed.zip(row.traffic).map(|(speed, traffic)| speed * traffic),
                 of_cuda: cuda.filter(|it| it.backend != row.backend).and_then(|it| ratio(&it.time)),
-                targets: Vec::new(),
             });
 
             let ours = (&*row.backend, &row.time);
@@ -109,39 +101,6 @@ impl Report {
                 self.failures.extend(failure.filter(|it| !self.failures.contains(it)));
             }
         }
-    }
-
-    /// Adds the geometric mean of the ratios of `cases`, for each backend that has them all.
-    pub fn add_mean(&mut self, name: &str, cases: &[&str]) {
-        let mean_of = |first: &Entry| {
-            let find = |case| {
-                self.results.iter().find(|it| it.case == case && it.backend == first.backend)
-            };
-            let mean = |ratio: fn(&Entry) -> Option<f64>| {
-                let product: Option<f64> = cases.iter().map(|&case| ratio(find(case)?)).product();
-                Some(product?.powf(1.0 / cases.len() as f64))
-            };
-            Some(Entry {
-                case: name.into(),
-                on_gpu: first.on_gpu,
-                backend: first.backend.clone(),
-                peer: first.peer.clone(),
-                speed: Some(mean(|it| it.speed)?),
-                of_cuda: mean(|it| it.of_cuda),
-                ..Entry::default()
-            })
-        };
-        let firsts = self.results.iter().filter(|it| it.case == cases[0]);
-        Vec::from_iter(firsts.filter_map(mean_of)).into_iter().for_each(|mean| self.push(mean));
-    }
-
-    fn push(&mut self, mut entry: Entry) {
-        entry.targets = targets::judge(&entry);
-        // A goal that does not depend on the peer counts once.
-        if self.results.iter().any(|it| it.case == entry.case && it.backend == entry.backend) {
-            entry.targets.retain(|it| matches!(it.goal, Goal::Speed(_) | Goal::SpeedAtMost(_)));
-        }
-        self.results.push(entry);
     }
 
     /// What `backend` ran on.

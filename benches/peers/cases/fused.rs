@@ -17,7 +17,7 @@ pub fn gpu_cases(small: bool) -> Vec<Case> {
         cases.push(Case::gpu(name("softmax"), None, move |bench| {
             let (x, items) = front(x(), shape)?;
             let race = bench.race(softmax(x, shape)).within(REORDERED / columns as f32);
-            race.over(items.len(), 2 * size_of_val(items)).against_skel("our copy", x)
+            race.bytes(2 * size_of_val(items)).against_skel("our copy", x)
         }));
         cases.push(Case::gpu(name("layer norm"), None, move |bench| layer_norm(bench, x(), shape)));
     }
@@ -25,11 +25,11 @@ pub fn gpu_cases(small: bool) -> Vec<Case> {
         edges(bench, usize::isqrt(len / 4))
     }));
     cases.push(Case::gpu("min with max", None, move |bench| {
-        bench.race(x().min().zip(x().max())).over(len, 4 * len).against_skel("our sum", x().sum())
+        bench.race(x().min().zip(x().max())).bytes(4 * len).against_skel("our sum", x().sum())
     }));
     cases.push(Case::gpu("mean with variance", None, move |bench| {
         let race = bench.race(x().mean().zip(x().variance())).within(1e-6);
-        race.over(len, 4 * len).against_skel("our sum", x().sum())
+        race.bytes(4 * len).against_skel("our sum", x().sum())
     }));
     cases
 }
@@ -69,7 +69,7 @@ fn layer_norm(bench: &Bench, x: &Vector<f32>, shape: [usize; 2]) -> Rows {
     let parts = zip((x, mean, scale, gain.broadcast(shape), bias.broadcast(shape)));
     let race =
         bench.race(parts.map(f!(|(v, mean, scale, gain, bias)| (v - mean) * scale * gain + bias)));
-    race.within(REORDERED).over(items.len(), 2 * size_of_val(items)).against_skel("our copy", x)
+    race.within(REORDERED).bytes(2 * size_of_val(items)).against_skel("our copy", x)
 }
 
 #[skel::func]
@@ -91,6 +91,6 @@ fn edges(bench: &Bench, side: usize) -> Rows {
         f!(|w| sobel(w)),
     );
     let threshold = f!(|slope: f32| if slope > 60.0 { 255_u8 } else { 0 });
-    let race = bench.race(slopes.map(threshold)).over(rgb.len(), 4 * rgb.len());
+    let race = bench.race(slopes.map(threshold)).bytes(4 * rgb.len());
     race.against_skel("our map", grey.map(threshold))
 }

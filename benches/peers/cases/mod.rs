@@ -21,8 +21,6 @@ use crate::Result;
 use crate::nvcc::CudaFile;
 use crate::race::{Bench, Row};
 
-pub use sparse::NAMES as SPMV;
-
 type Rows = Result<Vec<Row>>;
 
 /// How far sums of floats may differ when they are taken in another order.

@@ -2,13 +2,14 @@
 
 mod curves;
 mod speed;
+mod sweep;
 
 use std::path::Path;
 
 use bench_support::{Result, write};
 
 use crate::report::Report;
-use crate::sweep::Sweep;
+use sweep::Sweep;
 
 /// Writes the charts that `report` has figures for, and gives their names.
 pub fn write_all(report: &Report, folder: &Path) -> Result<Vec<&'static str>> {

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use skel::{Array, Backend, Source, View};
 
-use super::{Entrant, Race, Row, Size, repeating};
+use super::{Entrant, Race, Row, repeating};
 use crate::Result;
 use crate::check::{Outcome, compare};
 use crate::foreign::{Foreign, Input};
@@ -31,10 +31,8 @@ impl<T: Outcome, const N: usize> Race<'_, T, N> {
         sizes: &[usize],
     ) -> Result<Vec<Row>> {
         let (outputs, len) = self.first_runs()?;
-        self.size.get_or_insert(Size {
-            items: inputs.iter().map(|it| it.items).fold(len, usize::max),
-            bytes: inputs.iter().map(|it| it.bytes.len()).sum::<usize>() + len * size_of::<T>(),
-        });
+        let read: usize = inputs.iter().map(|it| it.bytes.len()).sum();
+        self.bytes.get_or_insert(read + len * size_of::<T>());
         let mut rivals = Vec::new();
         for &(name, peer) in peers {
             let Some(started) = peer.start(self.bench, inputs, sizes, len) else { continue };

@@ -19,16 +19,10 @@ pub struct Row {
     pub backend: String,
     pub time: Timed,
     pub peer: Option<(&'static str, Timed)>,
-    pub size: Option<Size>,
+    /// What the inputs and the result take.
+    pub bytes: Option<usize>,
     /// Our bytes read and written, over the peer's.
     pub traffic: Option<f64>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Size {
-    pub items: usize,
-    /// What the inputs and the result take.
-    pub bytes: usize,
 }
 
 /// What a case is lent.
@@ -106,8 +100,8 @@ impl<'a> Bench<'a> {
         again: impl Fn(Array<T, N>, &'a Backend) -> Entrant<'a> + 'a,
     ) -> Race<'a, T, N> {
         let (first, again) = (Box::new(first), Box::new(again));
-        let (start, expected, size, traffic) = (None, None, None, None);
-        Race { bench: self, first, again, start, expected, tolerance: 0.0, size, traffic }
+        let (start, expected, bytes, traffic) = (None, None, None, None);
+        Race { bench: self, first, again, start, expected, tolerance: 0.0, bytes, traffic }
     }
 }
 
@@ -123,7 +117,7 @@ pub struct Race<'a, T, const N: usize> {
     start: Option<&'a [T]>,
     expected: Option<Vec<T>>,
     tolerance: f32,
-    size: Option<Size>,
+    bytes: Option<usize>,
     traffic: Option<f64>,
 }
 
@@ -138,9 +132,9 @@ impl<T: Outcome, const N: usize> Race<'_, T, N> {
         Self { tolerance, ..self }
     }
 
-    /// Gives the size of the work. Without it, that is told from a foreign peer's inputs.
-    pub fn over(self, items: usize, bytes: usize) -> Self {
-        Self { size: Some(Size { items, bytes }), ..self }
+    /// Says what the inputs and the result take. Without it, that is told from a foreign peer's inputs.
+    pub fn bytes(self, bytes: usize) -> Self {
+        Self { bytes: Some(bytes), ..self }
     }
 
     /// Says that Skel's side reads and writes `times` as many bytes as the peer.
@@ -199,7 +193,7 @@ impl<T: Outcome, const N: usize> Race<'_, T, N> {
                 backend: backend.to_string(),
                 time: times[n].clone(),
                 peer: places.get(place).map(|&(name, at, len)| (name, times[at + n % len].clone())),
-                size: self.size,
+                bytes: self.bytes,
                 traffic: self.traffic,
             }));
         }
