@@ -10,7 +10,6 @@ mod gpu;
 mod iterators;
 mod loops;
 mod maths;
-mod plain;
 mod sparse;
 mod streams;
 mod transfer;
@@ -69,7 +68,7 @@ pub fn all(small: bool) -> Vec<Case> {
         sparse::cases,
         convolve::cases,
         gpu::cases,
-        fused::gpu_cases,
+        fused::cases,
         loops::gpu_cases,
         iterators::gpu_cases,
         fft::cases,
@@ -80,10 +79,8 @@ pub fn all(small: bool) -> Vec<Case> {
         .into_iter()
         .chain([
             cpu::cases(),
-            plain::cases(),
             maths::cases(),
             algo::cpu_cases(),
-            fused::cpu_cases(),
             loops::cpu_cases(),
             iterators::cpu_cases(),
         ])
