@@ -25,6 +25,7 @@ use bench_support::machine::cuda_ordinal;
 use bench_support::python::Interpreters;
 use bench_support::{Result, caught, exit_code, read_json, write_json};
 use clap::Parser;
+use rayon::prelude::*;
 use serde_json::json;
 use skel::Backend;
 
@@ -82,7 +83,7 @@ fn measure(options: &Options, results: &Path) -> Result<Report> {
     Ok(report)
 }
 
-/// Compiles `files` all at once.
+/// Compiles `files` side by side.
 fn load(files: HashSet<CudaFile>, ordinal: i32, report: &mut Report) -> HashMap<CudaFile, Library> {
     let mut libraries = HashMap::new();
     if files.is_empty() {
@@ -94,17 +95,13 @@ fn load(files: HashSet<CudaFile>, ordinal: i32, report: &mut Report) -> HashMap<
     report.notes.push(nvcc.release.clone());
 
     let start = Instant::now();
-    let nvcc = &nvcc;
-    std::thread::scope(|scope| {
-        let jobs = files.into_iter().map(|file| (file, scope.spawn(move || nvcc.compile(file))));
-        for (file, job) in Vec::from_iter(jobs) {
-            let path = job.join().unwrap_or_else(|_| Err("it panicked".into()));
-            match path.and_then(|path| Library::load(&path, ordinal)) {
-                Ok(library) => libraries.extend([(file, library)]),
-                Err(why) => report.failures.push(format!("{}.cu: {why}", file.name)),
-            }
+    let compiled = files.into_par_iter().map(|file| (file, nvcc.compile(file)));
+    for (file, path) in Vec::from_par_iter(compiled) {
+        match path.and_then(|path| Library::load(&path, ordinal)) {
+            Ok(library) => libraries.extend([(file, library)]),
+            Err(why) => report.failures.push(format!("{}.cu: {why}", file.name)),
         }
-    });
+    }
     eprintln!("{:5.1} s  nvcc", start.elapsed().as_secs_f64());
     libraries
 }

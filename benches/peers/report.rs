@@ -1,6 +1,6 @@
 //! All that a run found, as `results.json` holds it. The table and the charts are made from this.
 
-use std::env::consts::{ARCH, OS};
+use std::collections::BTreeMap;
 
 use bench_support::machine;
 use serde_derive::{Deserialize, Serialize};
@@ -11,8 +11,8 @@ use crate::race::{Row, Timed};
 
 #[derive(Serialize, Deserialize)]
 pub struct Report {
-    pub machine: Machine,
-    pub devices: Vec<Device>,
+    /// What each backend ran on.
+    pub hardware: BTreeMap<String, String>,
     /// Which of the rounds' times is taken: "median" or "least".
     pub statistic: String,
     /// Whether the GPU cases were shrunk.
@@ -21,19 +21,6 @@ pub struct Report {
     pub notes: Vec<String>,
     pub failures: Vec<String>,
     pub results: Vec<Entry>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Machine {
-    pub system: String,
-    pub processor: Option<String>,
-    pub threads: usize,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Device {
-    pub backend: String,
-    pub description: String,
 }
 
 /// One case on one backend, beside one peer. What failed or is wrong has no time and no ratio.
@@ -58,15 +45,9 @@ pub struct Entry {
 
 impl Report {
     pub fn new(options: &Options) -> Self {
-        let devices = (options.basics.backends.iter())
-            .map(|it| Device { backend: it.to_string(), description: it.description() });
+        let backends = options.basics.backends.iter();
         Self {
-            machine: Machine {
-                system: format!("{ARCH} {OS}"),
-                processor: machine::processor(),
-                threads: std::thread::available_parallelism().map_or(1, usize::from),
-            },
-            devices: devices.collect(),
+            hardware: backends.map(|it| (it.to_string(), machine::hardware(it))).collect(),
             statistic: if options.least { "least" } else { "median" }.into(),
             small: options.small,
             notes: Vec::new(),
@@ -100,16 +81,6 @@ impl Report {
                 let failure = time.as_ref().err().map(|why| format!("{}, {who}: {why}", case.name));
                 self.failures.extend(failure.filter(|it| !self.failures.contains(it)));
             }
-        }
-    }
-
-    /// What `backend` ran on.
-    pub fn hardware(&self, backend: &str) -> String {
-        let device = self.devices.iter().find(|it| it.backend == backend);
-        let description = device.map_or(backend, |it| &it.description);
-        match &self.machine.processor {
-            Some(processor) if backend.starts_with("cpu") => format!("{processor}, {description}"),
-            _ => description.into(),
         }
     }
 }

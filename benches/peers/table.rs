@@ -9,9 +9,7 @@ const IS_TEXT: [bool; COLUMNS] = [true, true, false, false, true, false, false, 
 
 pub fn print(report: &Report) {
     println!();
-    for device in &report.devices {
-        println!("{:9} {}", device.backend, report.hardware(&device.backend));
-    }
+    report.hardware.iter().for_each(|(backend, hardware)| println!("{backend:9} {hardware}"));
     report.notes.iter().for_each(|note| println!("{note}"));
     if report.small {
         println!("The GPU cases are shrunk.");

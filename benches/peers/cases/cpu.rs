@@ -2,6 +2,7 @@
 
 use std::hint::black_box;
 
+use bench_support::machine;
 use bench_support::python::{PythonFile, python_file};
 use rayon::prelude::*;
 use skel::prelude::*;
@@ -163,9 +164,7 @@ fn convolve(bench: &Bench, span: usize) -> Rows {
         .against_rayon("Rayon", |output| by_hand::correlate(pixels, weights, output))?;
     // OpenCV has one thread count at a time, so each backend has a race of its own.
     for backend in bench.backends.iter().filter(|_| bench.interpreters.get(OPENCV).is_some()) {
-        let name = backend.to_string();
-        let threads =
-            name.strip_prefix("cpu:").map_or(Ok(rayon::current_num_threads()), str::parse)?;
+        let threads = machine::threads(backend).unwrap_or_else(rayon::current_num_threads);
         let bench = Bench { backends: std::slice::from_ref(backend), ..*bench };
         rows.extend(bench.race(convolved).within(REORDERED).against(
             &[("OpenCV", Python(OPENCV, "convolve"))],

@@ -49,7 +49,7 @@ pub fn chart(report: &Report, sweep: Sweep) -> Result<Option<String>> {
         Sweep::Filter => "Time against filter size, in ms",
         Sweep::Tiling => "Time against tiling factor, in ms",
     };
-    let hardware = distinct(panels.iter().map(|it| report.hardware(it.backend))).join("; ");
+    let hardware = distinct(panels.iter().map(|it| &*report.hardware[it.backend])).join("; ");
     let subtitle = format!("{hardware}.{}", caveat(report, panels.iter().any(|it| it.on_gpu)));
 
     let columns = panels.len().min(2);

@@ -18,7 +18,7 @@ pub fn chart(report: &Report, on_gpu: bool) -> Result<Option<String>> {
         return Ok(None);
     }
 
-    let title = format!("Skel on {}", report.hardware(backend));
+    let title = format!("Skel on {}", report.hardware[backend]);
     let subtitle = format!(
         "The peer's time over Skel's, on the backend {backend}. To the right of 1×, Skel is faster.{}",
         caveat(report, on_gpu),

@@ -2,6 +2,7 @@
 
 use std::hint::black_box;
 
+use bench_support::machine;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use skel::{Array, Backend, Source, View};
 
@@ -11,7 +12,7 @@ use crate::check::{Outcome, compare};
 use crate::foreign::{Foreign, Input};
 use crate::timing::Restoring;
 
-impl<T: Outcome, const N: usize> Race<'_, T, N> {
+impl<'a, T: Outcome, const N: usize> Race<'a, T, N> {
     /// Against `PEER(function)` in the case's CUDA file.
     pub fn against_cuda(
         self,
@@ -30,7 +31,7 @@ impl<T: Outcome, const N: usize> Race<'_, T, N> {
         inputs: &[Input],
         sizes: &[usize],
     ) -> Result<Vec<Row>> {
-        let (outputs, len) = self.first_runs()?;
+        let len = self.len()?;
         let read: usize = inputs.iter().map(|it| it.bytes.len()).sum();
         self.bytes.get_or_insert(read + len * size_of::<T>());
         let mut rivals = Vec::new();
@@ -46,7 +47,7 @@ impl<T: Outcome, const N: usize> Race<'_, T, N> {
             });
             rivals.push((name, vec![checked]));
         }
-        self.finish_all(outputs, rivals)
+        self.finish(rivals)
     }
 
     /// Against a function that writes the result, on as many of Rayon's threads as Skel has.
@@ -55,20 +56,18 @@ impl<T: Outcome, const N: usize> Race<'_, T, N> {
         name: &'static str,
         peer: impl Fn(&mut [T]) + Sync,
     ) -> Result<Vec<Row>> {
-        let (outputs, len) = self.first_runs()?;
+        let len = self.len()?;
         let peer = &peer;
         let mut results = self.start.map_or_else(|| vec![T::default(); len], <[T]>::to_vec);
         peer(&mut results);
-        let peers = self.bench.backends.iter().map(|backend| -> Entrant {
+        self.expected.get_or_insert_with(|| results.clone());
+        self.against_each(name, |backend| {
             let pool = pool_like(backend)?;
             let mut results = results.clone();
             Ok(Box::new(move |times| {
                 on(&pool, || (0..times).for_each(|_| peer(black_box(&mut results))))
             }))
-        });
-        let peers = peers.collect();
-        self.expected.get_or_insert(results);
-        self.finish(outputs, name, peers)
+        })
     }
 
     /// Against a function that allocates its result.
@@ -77,17 +76,14 @@ impl<T: Outcome, const N: usize> Race<'_, T, N> {
         name: &'static str,
         peer: impl Fn() -> Vec<T> + Sync,
     ) -> Result<Vec<Row>> {
-        let (outputs, _) = self.first_runs()?;
         let peer = &peer;
-        let peers = self.bench.backends.iter().map(|backend| -> Entrant {
+        self.expected.get_or_insert_with(peer);
+        self.against_each(name, |backend| {
             let pool = pool_like(backend)?;
             Ok(Box::new(move |times| {
                 on(&pool, || (0..times).for_each(|_| drop(black_box(peer()))))
             }))
-        });
-        let peers = peers.collect();
-        self.expected.get_or_insert_with(peer);
-        self.finish(outputs, name, peers)
+        })
     }
 
     /// Against a sort, which gets `input` afresh and off the clock for each call.
@@ -97,18 +93,15 @@ impl<T: Outcome, const N: usize> Race<'_, T, N> {
         input: &[T],
         sort: fn(&mut [T]),
     ) -> Result<Vec<Row>> {
-        let (outputs, _) = self.first_runs()?;
-        let peers = self.bench.backends.iter().map(|backend| -> Entrant {
+        sort(self.expected.insert(input.to_vec()));
+        self.against_each(name, |backend| {
             type State<T> = (Option<ThreadPool>, Vec<T>);
             Ok(Box::new(Restoring {
                 state: (pool_like(backend)?, input.to_vec()),
                 restore: |(pool, items): &mut State<T>| on(pool, || items.copy_from_slice(input)),
                 call: move |(pool, items): &mut State<T>| on(pool, || sort(items)),
             }))
-        });
-        let peers = peers.collect();
-        sort(self.expected.insert(input.to_vec()));
-        self.finish(outputs, name, peers)
+        })
     }
 
     /// Against a loop of runs on the same backend. It is given two copies of `start`, and leaves the same bits in the
@@ -118,7 +111,6 @@ impl<T: Outcome, const N: usize> Race<'_, T, N> {
         start: View<T, N>,
         runs: impl Fn(&mut [Array<T, N>; 2], &Backend) -> skel::Result<()> + Copy,
     ) -> Result<Vec<Row>> {
-        let (outputs, _) = self.first_runs()?;
         let peers = self.bench.backends.iter().map(|backend| -> Entrant {
             let mut arrays = [start.run(backend)?, start.run(backend)?];
             runs(&mut arrays, backend)?;
@@ -126,7 +118,7 @@ impl<T: Outcome, const N: usize> Race<'_, T, N> {
             Ok(repeating(backend, move || runs(&mut arrays, backend)))
         });
         let peers = peers.collect();
-        self.finish(outputs, "loop of runs", peers)
+        self.finish(vec![("loop of runs", peers)])
     }
 
     /// Against another skeleton on the same backend, whose result may differ.
@@ -135,13 +127,20 @@ impl<T: Outcome, const N: usize> Race<'_, T, N> {
         name: &'static str,
         peer: impl Source<M>,
     ) -> Result<Vec<Row>> {
-        let peers = self.bench.backends.iter().map(|backend| -> Entrant {
+        self.against_each(name, |backend| {
             let mut output = peer.run(backend)?;
             Ok(repeating(backend, move || peer.run_into(&mut output, backend)))
-        });
-        let peers = peers.collect();
-        let (outputs, _) = self.first_runs()?;
-        self.finish(outputs, name, peers)
+        })
+    }
+
+    /// Against a peer that has an `entrant` beside each backend.
+    fn against_each<'p>(
+        self,
+        name: &'static str,
+        entrant: impl Fn(&'a Backend) -> Entrant<'p>,
+    ) -> Result<Vec<Row>> {
+        let entrants = self.bench.backends.iter().map(entrant).collect();
+        self.finish(vec![(name, entrants)])
     }
 }
 
@@ -155,7 +154,6 @@ fn on(pool: &Option<ThreadPool>, work: impl FnOnce() + Send) -> Result<()> {
 
 /// The pool that matches `cpu:THREADS`. Plain `cpu` uses the global one.
 fn pool_like(backend: &Backend) -> Result<Option<ThreadPool>> {
-    let name = backend.to_string();
-    let Some(threads) = name.strip_prefix("cpu:") else { return Ok(None) };
-    Ok(Some(ThreadPoolBuilder::new().num_threads(threads.parse()?).build()?))
+    let pool = |threads| ThreadPoolBuilder::new().num_threads(threads).build();
+    Ok(machine::threads(backend).map(pool).transpose()?)
 }
