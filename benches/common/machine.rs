@@ -24,21 +24,8 @@ pub fn cuda_ordinal(backends: &[Backend]) -> i32 {
     backends.iter().find_map(ordinal).unwrap_or(0)
 }
 
-/// The threads of `cpu:THREADS`. Plain `cpu` has those of Rayon's global pool.
-pub fn threads(backend: &Backend) -> Option<usize> {
-    backend.to_string().strip_prefix("cpu:")?.parse().ok()
-}
-
-/// What `backend` runs on, for a heading.
-pub fn hardware(backend: &Backend) -> String {
-    match processor().filter(|_| is_cpu(backend)) {
-        Some(processor) => format!("{processor}, {}", backend.description()),
-        None => backend.description(),
-    }
-}
-
 /// The processor's name, where Linux tells it.
-fn processor() -> Option<String> {
+pub fn processor() -> Option<String> {
     let facts = fs::read_to_string("/proc/cpuinfo").ok()?;
     let line = facts.lines().find(|line| line.starts_with("model name"))?;
     Some(line.split_once(':')?.1.trim().into())

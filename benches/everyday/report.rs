@@ -48,8 +48,10 @@ impl Row {
 
 impl Table {
     pub fn new(track: &Track) -> Self {
+        let processor = machine::processor().filter(|_| machine::is_cpu(track.backend()));
+        let hardware = Vec::from_iter(processor.into_iter().chain([track.backend().description()]));
         Self {
-            hardware: machine::hardware(track.backend()),
+            hardware: hardware.join(", "),
             backends: track.backends.iter().map(ToString::to_string).collect(),
             peers: track.peers.iter().map(|it| it.name().into()).collect(),
             shrink: track.shrink,

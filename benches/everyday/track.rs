@@ -1,7 +1,7 @@
 //! Who runs against whom: the GPUs' backends share one track, and each CPU backend has its own.
 
 use bench_support::Result;
-use bench_support::machine::{cuda_ordinal, is_cpu, threads};
+use bench_support::machine::{cuda_ordinal, is_cpu};
 use bench_support::python::Interpreters;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde_json::json;
@@ -58,9 +58,8 @@ impl Track {
 
     fn new(backends: Vec<Backend>, options: &Options) -> Result<Self> {
         let on_cpu = is_cpu(&backends[0]);
-        let pool = ThreadPoolBuilder::new()
-            .num_threads(threads(&backends[0]).unwrap_or_default())
-            .build()?;
+        let threads = backends[0].to_string().strip_prefix("cpu:").and_then(|it| it.parse().ok());
+        let pool = ThreadPoolBuilder::new().num_threads(threads.unwrap_or_default()).build()?;
         let threads = pool.current_num_threads();
 
         let peers = match (on_cpu, threads) {

@@ -92,7 +92,7 @@ impl Peer {
         peer.call.sizes[..sizes.len()].copy_from_slice(sizes);
         peer.run(function, 0)?;
 
-        for (n, Input { bytes }) in inputs.iter().enumerate() {
+        for (n, Input { bytes, .. }) in inputs.iter().enumerate() {
             let memory = peer.allocate(bytes.len())?;
             // SAFETY: both sides have that many bytes.
             library.check(unsafe { (library.copy)(memory, bytes.as_ptr().cast(), bytes.len()) })?;

@@ -9,18 +9,16 @@ use crate::race::Bench;
 use crate::timing::AtLeast;
 use crate::{Result, cuda, python};
 
-/// The name of a [`Foreign::Floor`] that the charts draw as a bound and not as a peer.
-pub const FLOOR: &str = "floor";
-
 /// Host memory that a peer reads.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub bytes: &'a [u8],
+    pub items: usize,
 }
 
 impl<'a, T: NoUninit> From<&'a [T]> for Input<'a> {
     fn from(items: &'a [T]) -> Self {
-        Self { bytes: bytemuck::cast_slice(items) }
+        Self { bytes: bytemuck::cast_slice(items), items: items.len() }
     }
 }
 

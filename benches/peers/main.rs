@@ -1,6 +1,6 @@
 //! Times Skel's backends against each other, NVIDIA's libraries, and hand-written CUDA and Rayon.
 //!
-//! To add a case, see `cases/`. For the arguments, see `options.rs`.
+//! To add a case, see `cases/`, and `targets.rs` for its aim. For the arguments, see `options.rs`.
 
 mod cases;
 mod chart;
@@ -13,7 +13,9 @@ mod options;
 mod python;
 mod race;
 mod report;
+mod sweep;
 mod table;
+mod targets;
 mod timing;
 
 use std::collections::{HashMap, HashSet};
@@ -25,7 +27,6 @@ use bench_support::machine::cuda_ordinal;
 use bench_support::python::Interpreters;
 use bench_support::{Result, caught, exit_code, read_json, write_json};
 use clap::Parser;
-use rayon::prelude::*;
 use serde_json::json;
 use skel::Backend;
 
@@ -80,10 +81,11 @@ fn measure(options: &Options, results: &Path) -> Result<Report> {
         write_json(results, &report)?;
         eprintln!("{:5.1} s  {}", start.elapsed().as_secs_f64(), case.name);
     }
-    Ok(report)
+    report.add_mean("spmv, geometric mean", &cases::SPMV);
+    write_json(results, &report).map(|()| report)
 }
 
-/// Compiles `files` side by side.
+/// Compiles `files` all at once.
 fn load(files: HashSet<CudaFile>, ordinal: i32, report: &mut Report) -> HashMap<CudaFile, Library> {
     let mut libraries = HashMap::new();
     if files.is_empty() {
@@ -95,13 +97,17 @@ fn load(files: HashSet<CudaFile>, ordinal: i32, report: &mut Report) -> HashMap<
     report.notes.push(nvcc.release.clone());
 
     let start = Instant::now();
-    let compiled = files.into_par_iter().map(|file| (file, nvcc.compile(file)));
-    for (file, path) in Vec::from_par_iter(compiled) {
-        match path.and_then(|path| Library::load(&path, ordinal)) {
-            Ok(library) => libraries.extend([(file, library)]),
-            Err(why) => report.failures.push(format!("{}.cu: {why}", file.name)),
+    let nvcc = &nvcc;
+    std::thread::scope(|scope| {
+        let jobs = files.into_iter().map(|file| (file, scope.spawn(move || nvcc.compile(file))));
+        for (file, job) in Vec::from_iter(jobs) {
+            let path = job.join().unwrap_or_else(|_| Err("it panicked".into()));
+            match path.and_then(|path| Library::load(&path, ordinal)) {
+                Ok(library) => libraries.extend([(file, library)]),
+                Err(why) => report.failures.push(format!("{}.cu: {why}", file.name)),
+            }
         }
-    }
+    });
     eprintln!("{:5.1} s  nvcc", start.elapsed().as_secs_f64());
     libraries
 }

@@ -33,7 +33,7 @@ pub fn gpu_cases(small: bool) -> Vec<Case> {
     let mut cases = vec![
         // Each of these reads every item, and writes half of them.
         Case::gpu("compact half", SELECT, move |bench| {
-            let race = race_filter(bench, x().filter(f!(|v| v < HALF)), len).bytes(6 * len);
+            let race = race_filter(bench, x().filter(f!(|v| v < HALF)), len).over(len, 6 * len);
             race.against_cuda("CUB", "select_if", &[x().read()?.into()], &[len, HALF as usize])
         }),
         // Only Skel's side allocates its result, and waits for the count.
@@ -45,12 +45,12 @@ pub fn gpu_cases(small: bool) -> Vec<Case> {
             };
             let race = bench.race_repeating(padded, move |_, it| filter.run(it).map(drop));
             let inputs = [x().read()?.into()];
-            race.bytes(6 * len).against_cuda("CUB", "select_if", &inputs, &[len, HALF as usize])
+            race.over(len, 6 * len).against_cuda("CUB", "select_if", &inputs, &[len, HALF as usize])
         }),
         Case::gpu("compact flagged", SELECT, move |bench| {
             let flags = data::tabulate(len, |n| data::below(2, n, 4) == 1);
             let inputs = [x().read()?.into(), flags.read()?.into()];
-            let race = race_filter(bench, algo::compact(x(), &flags), len).bytes(7 * len);
+            let race = race_filter(bench, algo::compact(x(), &flags), len).over(len, 7 * len);
             race.against_cuda("CUB", "select_flagged", &inputs, &[len])
         }),
         Case::gpu("segmented scan", SCAN_BY_KEY, move |bench| {

@@ -64,6 +64,15 @@ pub fn sums_along(matrix: &[f32], [rows, columns]: [usize; 2], axis: usize) -> V
     sums
 }
 
+/// An inclusive scan, on one thread.
+pub fn running_sums(items: &[u32], sums: &mut [u32]) {
+    let mut total = 0_u32;
+    for (sum, &item) in sums.iter_mut().zip(items) {
+        total = total.wrapping_add(item);
+        *sum = total;
+    }
+}
+
 /// An inclusive scan of each row of `len` items.
 pub fn running_sums_of_rows(items: &[f32], len: usize, sums: &mut [f32]) {
     sums.par_chunks_mut(len).zip(items.par_chunks(len)).for_each(|(sums, items)| {

@@ -8,10 +8,10 @@ use skel::prelude::*;
 
 use super::{Case, REORDERED, Rows, front, gpu_len};
 use crate::data;
-use crate::foreign::FLOOR;
 use crate::foreign::Foreign::{self, Cuda, Floor, Python};
 use crate::nvcc::{CudaFile, cuda_file};
 use crate::race::Bench;
+use crate::targets::FLOOR;
 
 const NPP: CudaFile = cuda_file!("npp", "-lnppif", "-lnppc");
 const CUDNN: PythonFile = python_file!("cudnn" after "peer");
@@ -58,7 +58,7 @@ pub fn cases(small: bool) -> Vec<Case> {
                 let default = image.convolve(&filter, Edge::Clamp);
                 built.get_or_init(|| build_at_once(bench, FACTORS.map(|it| default.tiling(it))));
                 let race = bench.race(default.tiling(factor)).within(REORDERED);
-                let race = race.bytes(2 * size_of_val(pixels));
+                let race = race.over(pixels.len(), 2 * size_of_val(pixels));
                 race.against_skel("default tiling", default)
             })
         }));

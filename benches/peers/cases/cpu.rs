@@ -1,8 +1,5 @@
 //! Cases at sizes that suit a CPU: in its cache, and in memory.
 
-use std::hint::black_box;
-
-use bench_support::machine;
 use bench_support::python::{PythonFile, python_file};
 use rayon::prelude::*;
 use skel::prelude::*;
@@ -66,18 +63,7 @@ pub fn cases() -> Vec<Case> {
             Case::cpu(format!("scan along rows of {len}"), move |it| scan_rows(it, len))
         }),
     );
-    cases.push(Case::cpu("map, 1000 items", small_map));
     cases
-}
-
-/// So few items that what a run itself costs shows, against a plain loop on one thread.
-fn small_map(bench: &Bench) -> Rows {
-    let x = data::floats(1000, 1);
-    let a = black_box(2.5_f32);
-    let xs = x.read()?;
-    bench.race(x.map(f!(|x| a * x + 1.0))).against_rayon("plain loop", move |ys| {
-        ys.iter_mut().zip(xs).for_each(|(y, x)| *y = a * x + 1.0);
-    })
 }
 
 fn saxpy(bench: &Bench, len: usize) -> Rows {
@@ -119,11 +105,9 @@ fn argmin(bench: &Bench, len: usize) -> Rows {
 fn scan_integers(bench: &Bench, len: usize) -> Rows {
     let x = data::integers(len, 3);
     let xs = x.read()?;
-    let sums = xs.iter().scan(0_u32, |total, &item| {
-        *total = total.wrapping_add(item);
-        Some(*total)
-    });
-    let race = bench.race(x.scan(0, f!(|a, b| a + b))).expecting(sums.collect());
+    let mut sums = vec![0; len];
+    by_hand::running_sums(xs, &mut sums);
+    let race = bench.race(x.scan(0, f!(|a, b| a + b))).expecting(sums);
     race.against_rayon("Rayon copy", |output| copy(xs, output))
 }
 
@@ -164,7 +148,9 @@ fn convolve(bench: &Bench, span: usize) -> Rows {
         .against_rayon("Rayon", |output| by_hand::correlate(pixels, weights, output))?;
     // OpenCV has one thread count at a time, so each backend has a race of its own.
     for backend in bench.backends.iter().filter(|_| bench.interpreters.get(OPENCV).is_some()) {
-        let threads = machine::threads(backend).unwrap_or_else(rayon::current_num_threads);
+        let name = backend.to_string();
+        let threads =
+            name.strip_prefix("cpu:").map_or(Ok(rayon::current_num_threads()), str::parse)?;
         let bench = Bench { backends: std::slice::from_ref(backend), ..*bench };
         rows.extend(bench.race(convolved).within(REORDERED).against(
             &[("OpenCV", Python(OPENCV, "convolve"))],
@@ -201,7 +187,7 @@ fn stencils<const R: isize>(
         Case::cpu(format!("stencil {0}x{0}, {radius} radius", 2 * R + 1), move |bench| {
             let image = image()?;
             let radius = [R as usize; 2];
-            let r = black_box(R);
+            let r = std::hint::black_box(R);
             let race = if is_captured {
                 bench.race(image.map_overlap(radius, Edge::Clamp, loops!(r)))
             } else {

@@ -28,7 +28,7 @@ fn fft(bench: &Bench, shape @ [lines, len]: [usize; 2]) -> Rows {
     let noise = |n, seed| (data::uniform(n, seed) - 0.5) / (len as f32).sqrt();
     let x =
         data::tabulate(lines * len, |n| Complex::new(noise(n, 1), noise(n, 2))).reshape(shape)?;
-    let race = bench.race(x.fft()).within(REORDERED).bytes(2 * size_of_val(x.read()?));
+    let race = bench.race(x.fft()).within(REORDERED).over(x.len(), 2 * size_of_val(x.read()?));
     let parts = Vec::from_par_iter(x.read()?.par_iter().flat_map_iter(|it| [it.re, it.im]));
     race.against_cuda("cuFFT", "fft", &[parts[..].into()], &shape)
 }

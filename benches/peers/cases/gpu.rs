@@ -57,7 +57,7 @@ fn stencil(bench: &Bench, x: &Vector<f32>, side: usize) -> Rows {
         }),
     );
     let race = bench.race(weighted).expecting(by_hand::correlated(pixels, filter.read()?));
-    let race = race.within(REORDERED).bytes(2 * size_of_val(pixels));
+    let race = race.within(REORDERED).over(pixels.len(), 2 * size_of_val(pixels));
     race.against_skel("our convolve", image.convolve(&filter, Edge::Clamp))
 }
 
@@ -72,14 +72,14 @@ fn laplacian(bench: &Bench, x: &Vector<f32>, shape: [usize; 3]) -> Rows {
         }),
     );
     let race = bench.race(seven_points).expecting(by_hand::laplacian(items, shape));
-    race.bytes(2 * size_of_val(items)).against_skel("our copy", x)
+    race.over(items.len(), 2 * size_of_val(items)).against_skel("our copy", x)
 }
 
 fn sum_along(bench: &Bench, x: &Vector<f32>, shape: [usize; 2], axis: usize) -> Rows {
     let (matrix, items) = front(x, shape)?;
     let race = bench.race(matrix.sum().along(axis)).moving(1.0 + 1.0 / shape[axis] as f64);
     let race = race.expecting(by_hand::sums_along(items, shape, axis)).within(REORDERED);
-    let race = race.bytes(size_of_val(items) + size_of_val(items) / shape[axis]);
+    let race = race.over(items.len(), size_of_val(items) + size_of_val(items) / shape[axis]);
     race.against_skel("our sum", x.slice_axis(0, ..items.len()).sum())
 }
 
@@ -113,6 +113,6 @@ fn n_body(bench: &Bench, count: usize) -> Rows {
     let race = bench.race(totals.along(1)).within(REORDERED);
     let fields = |&Body { position: [x, y, z], mass }| [x, y, z, mass];
     let fields = Vec::from_iter(bodies.read()?.iter().flat_map(fields));
-    let race = race.bytes(count * (size_of::<Body>() + size_of::<[f32; 3]>()));
+    let race = race.over(count, count * (size_of::<Body>() + size_of::<[f32; 3]>()));
     race.against_cuda("tiled CUDA", "nbody", &[fields[..].into()], &[count])
 }

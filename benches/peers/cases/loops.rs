@@ -61,14 +61,17 @@ fn repeated<const N: usize>(
 ) -> Rows {
     let (start, items) = front(x, shape)?;
     let race = bench.race(start.map_overlap([1; N], Edge::Clamp, stencil).repeat(steps));
-    race.bytes(2 * steps * size_of_val(items)).against_runs(start, |[u, next], backend| {
-        for step in 0..steps {
-            let now = if step == 0 { start } else { u.view() };
-            now.map_overlap([1; N], Edge::Clamp, stencil).run_into(&mut *next, backend)?;
-            std::mem::swap(u, next);
-        }
-        Ok(())
-    })
+    race.over(items.len(), 2 * steps * size_of_val(items)).against_runs(
+        start,
+        |[u, next], backend| {
+            for step in 0..steps {
+                let now = if step == 0 { start } else { u.view() };
+                now.map_overlap([1; N], Edge::Clamp, stencil).run_into(&mut *next, backend)?;
+                std::mem::swap(u, next);
+            }
+            Ok(())
+        },
+    )
 }
 
 fn small_map(bench: &Bench, x: &Vector<f32>) -> Rows {

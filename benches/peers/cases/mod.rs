@@ -10,6 +10,7 @@ mod gpu;
 mod iterators;
 mod loops;
 mod maths;
+mod plain;
 mod sparse;
 mod streams;
 mod transfer;
@@ -19,6 +20,8 @@ use skel::{Vector, View};
 use crate::Result;
 use crate::nvcc::CudaFile;
 use crate::race::{Bench, Row};
+
+pub use sparse::NAMES as SPMV;
 
 type Rows = Result<Vec<Row>>;
 
@@ -68,7 +71,7 @@ pub fn all(small: bool) -> Vec<Case> {
         sparse::cases,
         convolve::cases,
         gpu::cases,
-        fused::cases,
+        fused::gpu_cases,
         loops::gpu_cases,
         iterators::gpu_cases,
         fft::cases,
@@ -79,8 +82,10 @@ pub fn all(small: bool) -> Vec<Case> {
         .into_iter()
         .chain([
             cpu::cases(),
+            plain::cases(),
             maths::cases(),
             algo::cpu_cases(),
+            fused::cpu_cases(),
             loops::cpu_cases(),
             iterators::cpu_cases(),
         ])

@@ -10,17 +10,18 @@ use crate::race::Bench;
 
 const SPARSE: CudaFile = cuda_file!("sparse", "-lcusparse");
 
+pub const NAMES: [&str; 3] = ["spmv grid", "spmv uniform", "spmv power law"];
+
 /// At full size the grid has 84 million entries, and the others about 67 million.
 pub fn cases(small: bool) -> Vec<Case> {
     let (side, rows) = if small { (256, 1 << 14) } else { (4096, 1 << 22) };
+    let [on_grid, uniform, power_law] = NAMES;
     vec![
-        Case::gpu("spmv grid", SPARSE, move |bench| {
-            spmv(bench, side * side, |row| grid(side, row))
-        }),
-        Case::gpu("spmv uniform", SPARSE, move |bench| {
+        Case::gpu(on_grid, SPARSE, move |bench| spmv(bench, side * side, |row| grid(side, row))),
+        Case::gpu(uniform, SPARSE, move |bench| {
             spmv(bench, rows, |row| scattered(rows, row, 1 + data::below(31, row, 7)))
         }),
-        Case::gpu("spmv power law", SPARSE, move |bench| {
+        Case::gpu(power_law, SPARSE, move |bench| {
             spmv(bench, rows, |row| scattered(rows, row, pareto(row).min(rows)))
         }),
     ]

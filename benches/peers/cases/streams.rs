@@ -135,5 +135,5 @@ fn squared_distance(bench: &Bench, len: usize) -> Rows {
     let race = bench.race(x.zip(y).map(f!(|(x, y)| (x - y) * (x - y))).sum());
     let race = race.expecting(vec![squares.sum::<f64>() as f32]).within(REORDERED);
     let reading = ("CUB sum of both", Foreign::Floor { function: "sum_f32", seconds: 0.0 });
-    race.bytes(size_of_val(items)).against(&[reading], &[items.into()], &[2 * len])
+    race.over(len, size_of_val(items)).against(&[reading], &[items.into()], &[2 * len])
 }

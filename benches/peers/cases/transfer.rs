@@ -17,7 +17,7 @@ pub fn cases(small: bool) -> Vec<Case> {
         // A borrowed slice is uploaded for each run. Ours also pays for a copy on the device.
         Case::gpu(name("upload"), TRANSFER, move |bench| {
             let items = data::shared_floats(len).read()?;
-            let race = bench.race(View::from(items)).bytes(bytes);
+            let race = bench.race(View::from(items)).over(len, bytes);
             race.against_cuda("cudaMemcpy", "upload", &[items.into()], &[bytes])
         }),
         // Both sides write to memory that they have used before.
@@ -45,5 +45,5 @@ fn download(
     let bytes = len * size_of::<f32>();
     let read = |copy: &mut Vector<f32>, _: &_| copy.read().map(drop);
     let race = bench.race_afresh(move |backend| copy(x, backend), read, |copy, _| Ok(copy));
-    race.bytes(bytes).against_cuda("cudaMemcpy", "download", &[x.read()?.into()], &[bytes])
+    race.over(len, bytes).against_cuda("cudaMemcpy", "download", &[x.read()?.into()], &[bytes])
 }

@@ -5,11 +5,11 @@ use bench_support::chart::{Ink, Page, bounds, typeset};
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
 
-use super::sweep::{Point, Sweep};
 use super::{caveat, distinct};
 use crate::Result;
-use crate::foreign::FLOOR;
 use crate::report::{Entry, Report};
+use crate::sweep::{Point, Sweep};
+use crate::targets::FLOOR;
 
 const OURS: [Ink; 3] = [BLUE, Ink(0x0E9F9F, 0x3FD0C9), Ink(0x1A7F37, 0x57C46B)];
 const THEIRS: [Ink; 6] = [
@@ -49,7 +49,7 @@ pub fn chart(report: &Report, sweep: Sweep) -> Result<Option<String>> {
         Sweep::Filter => "Time against filter size, in ms",
         Sweep::Tiling => "Time against tiling factor, in ms",
     };
-    let hardware = distinct(panels.iter().map(|it| &*report.hardware[it.backend])).join("; ");
+    let hardware = distinct(panels.iter().map(|it| report.hardware(it.backend))).join("; ");
     let subtitle = format!("{hardware}.{}", caveat(report, panels.iter().any(|it| it.on_gpu)));
 
     let columns = panels.len().min(2);

@@ -2,14 +2,13 @@
 
 mod curves;
 mod speed;
-mod sweep;
 
 use std::path::Path;
 
 use bench_support::{Result, write};
 
 use crate::report::Report;
-use sweep::Sweep;
+use crate::sweep::Sweep;
 
 /// Writes the charts that `report` has figures for, and gives their names.
 pub fn write_all(report: &Report, folder: &Path) -> Result<Vec<&'static str>> {

@@ -2,11 +2,11 @@
 
 use bench_support::chart::bars::{self, Bar};
 
-use super::sweep::{Point, Sweep};
 use super::{caveat, distinct};
 use crate::Result;
-use crate::foreign::FLOOR;
 use crate::report::{Entry, Report};
+use crate::sweep::{Point, Sweep};
+use crate::targets::FLOOR;
 
 /// For the first backend that ran the GPU's cases, or the CPU's.
 pub fn chart(report: &Report, on_gpu: bool) -> Result<Option<String>> {
@@ -18,7 +18,7 @@ pub fn chart(report: &Report, on_gpu: bool) -> Result<Option<String>> {
         return Ok(None);
     }
 
-    let title = format!("Skel on {}", report.hardware[backend]);
+    let title = format!("Skel on {}", report.hardware(backend));
     let subtitle = format!(
         "The peer's time over Skel's, on the backend {backend}. To the right of 1×, Skel is faster.{}",
         caveat(report, on_gpu),
@@ -38,7 +38,8 @@ fn bars<'a>(entries: &[&'a Entry]) -> Vec<Bar<'a>> {
         _ => false,
     };
     let has_bar = |it: &&Entry| {
-        it.speed_per_byte.is_none() && it.peer.as_deref() != Some(FLOOR) && !is_elsewhere(it)
+        let is_timed = it.seconds.is_some() && it.speed_per_byte.is_none();
+        is_timed && it.peer.as_deref() != Some(FLOOR) && !is_elsewhere(it)
     };
     let hardest = |case: &'a str| {
         let rivals = entries.iter().copied().filter(|it| it.case == case).filter(has_bar);

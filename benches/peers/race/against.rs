@@ -2,17 +2,16 @@
 
 use std::hint::black_box;
 
-use bench_support::machine;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use skel::{Array, Backend, Source, View};
 
-use super::{Entrant, Race, Row, repeating};
+use super::{Entrant, Race, Row, Size, repeating};
 use crate::Result;
 use crate::check::{Outcome, compare};
 use crate::foreign::{Foreign, Input};
 use crate::timing::Restoring;
 
-impl<'a, T: Outcome, const N: usize> Race<'a, T, N> {
+impl<T: Outcome, const N: usize> Race<'_, T, N> {
     /// Against `PEER(function)` in the case's CUDA file.
     pub fn against_cuda(
         self,
@@ -31,9 +30,11 @@ impl<'a, T: Outcome, const N: usize> Race<'a, T, N> {
         inputs: &[Input],
         sizes: &[usize],
     ) -> Result<Vec<Row>> {
-        let len = self.len()?;
-        let read: usize = inputs.iter().map(|it| it.bytes.len()).sum();
-        self.bytes.get_or_insert(read + len * size_of::<T>());
+        let (outputs, len) = self.first_runs()?;
+        self.size.get_or_insert(Size {
+            items: inputs.iter().map(|it| it.items).fold(len, usize::max),
+            bytes: inputs.iter().map(|it| it.bytes.len()).sum::<usize>() + len * size_of::<T>(),
+        });
         let mut rivals = Vec::new();
         for &(name, peer) in peers {
             let Some(started) = peer.start(self.bench, inputs, sizes, len) else { continue };
@@ -47,7 +48,7 @@ impl<'a, T: Outcome, const N: usize> Race<'a, T, N> {
             });
             rivals.push((name, vec![checked]));
         }
-        self.finish(rivals)
+        self.finish_all(outputs, rivals)
     }
 
     /// Against a function that writes the result, on as many of Rayon's threads as Skel has.
@@ -56,18 +57,20 @@ impl<'a, T: Outcome, const N: usize> Race<'a, T, N> {
         name: &'static str,
         peer: impl Fn(&mut [T]) + Sync,
     ) -> Result<Vec<Row>> {
-        let len = self.len()?;
+        let (outputs, len) = self.first_runs()?;
         let peer = &peer;
         let mut results = self.start.map_or_else(|| vec![T::default(); len], <[T]>::to_vec);
         peer(&mut results);
-        self.expected.get_or_insert_with(|| results.clone());
-        self.against_each(name, |backend| {
+        let peers = self.bench.backends.iter().map(|backend| -> Entrant {
             let pool = pool_like(backend)?;
             let mut results = results.clone();
             Ok(Box::new(move |times| {
                 on(&pool, || (0..times).for_each(|_| peer(black_box(&mut results))))
             }))
-        })
+        });
+        let peers = peers.collect();
+        self.expected.get_or_insert(results);
+        self.finish(outputs, name, peers)
     }
 
     /// Against a function that allocates its result.
@@ -76,14 +79,17 @@ impl<'a, T: Outcome, const N: usize> Race<'a, T, N> {
         name: &'static str,
         peer: impl Fn() -> Vec<T> + Sync,
     ) -> Result<Vec<Row>> {
+        let (outputs, _) = self.first_runs()?;
         let peer = &peer;
-        self.expected.get_or_insert_with(peer);
-        self.against_each(name, |backend| {
+        let peers = self.bench.backends.iter().map(|backend| -> Entrant {
             let pool = pool_like(backend)?;
             Ok(Box::new(move |times| {
                 on(&pool, || (0..times).for_each(|_| drop(black_box(peer()))))
             }))
-        })
+        });
+        let peers = peers.collect();
+        self.expected.get_or_insert_with(peer);
+        self.finish(outputs, name, peers)
     }
 
     /// Against a sort, which gets `input` afresh and off the clock for each call.
@@ -93,15 +99,18 @@ impl<'a, T: Outcome, const N: usize> Race<'a, T, N> {
         input: &[T],
         sort: fn(&mut [T]),
     ) -> Result<Vec<Row>> {
-        sort(self.expected.insert(input.to_vec()));
-        self.against_each(name, |backend| {
+        let (outputs, _) = self.first_runs()?;
+        let peers = self.bench.backends.iter().map(|backend| -> Entrant {
             type State<T> = (Option<ThreadPool>, Vec<T>);
             Ok(Box::new(Restoring {
                 state: (pool_like(backend)?, input.to_vec()),
                 restore: |(pool, items): &mut State<T>| on(pool, || items.copy_from_slice(input)),
                 call: move |(pool, items): &mut State<T>| on(pool, || sort(items)),
             }))
-        })
+        });
+        let peers = peers.collect();
+        sort(self.expected.insert(input.to_vec()));
+        self.finish(outputs, name, peers)
     }
 
     /// Against a loop of runs on the same backend. It is given two copies of `start`, and leaves the same bits in the
@@ -111,6 +120,7 @@ impl<'a, T: Outcome, const N: usize> Race<'a, T, N> {
         start: View<T, N>,
         runs: impl Fn(&mut [Array<T, N>; 2], &Backend) -> skel::Result<()> + Copy,
     ) -> Result<Vec<Row>> {
+        let (outputs, _) = self.first_runs()?;
         let peers = self.bench.backends.iter().map(|backend| -> Entrant {
             let mut arrays = [start.run(backend)?, start.run(backend)?];
             runs(&mut arrays, backend)?;
@@ -118,7 +128,7 @@ impl<'a, T: Outcome, const N: usize> Race<'a, T, N> {
             Ok(repeating(backend, move || runs(&mut arrays, backend)))
         });
         let peers = peers.collect();
-        self.finish(vec![("loop of runs", peers)])
+        self.finish(outputs, "loop of runs", peers)
     }
 
     /// Against another skeleton on the same backend, whose result may differ.
@@ -127,20 +137,13 @@ impl<'a, T: Outcome, const N: usize> Race<'a, T, N> {
         name: &'static str,
         peer: impl Source<M>,
     ) -> Result<Vec<Row>> {
-        self.against_each(name, |backend| {
+        let peers = self.bench.backends.iter().map(|backend| -> Entrant {
             let mut output = peer.run(backend)?;
             Ok(repeating(backend, move || peer.run_into(&mut output, backend)))
-        })
-    }
-
-    /// Against a peer that has an `entrant` beside each backend.
-    fn against_each<'p>(
-        self,
-        name: &'static str,
-        entrant: impl Fn(&'a Backend) -> Entrant<'p>,
-    ) -> Result<Vec<Row>> {
-        let entrants = self.bench.backends.iter().map(entrant).collect();
-        self.finish(vec![(name, entrants)])
+        });
+        let peers = peers.collect();
+        let (outputs, _) = self.first_runs()?;
+        self.finish(outputs, name, peers)
     }
 }
 
@@ -154,6 +157,7 @@ fn on(pool: &Option<ThreadPool>, work: impl FnOnce() + Send) -> Result<()> {
 
 /// The pool that matches `cpu:THREADS`. Plain `cpu` uses the global one.
 fn pool_like(backend: &Backend) -> Result<Option<ThreadPool>> {
-    let pool = |threads| ThreadPoolBuilder::new().num_threads(threads).build();
-    Ok(machine::threads(backend).map(pool).transpose()?)
+    let name = backend.to_string();
+    let Some(threads) = name.strip_prefix("cpu:") else { return Ok(None) };
+    Ok(Some(ThreadPoolBuilder::new().num_threads(threads.parse()?).build()?))
 }

@@ -19,10 +19,16 @@ pub struct Row {
     pub backend: String,
     pub time: Timed,
     pub peer: Option<(&'static str, Timed)>,
-    /// What the inputs and the result take.
-    pub bytes: Option<usize>,
+    pub size: Option<Size>,
     /// Our bytes read and written, over the peer's.
     pub traffic: Option<f64>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub items: usize,
+    /// What the inputs and the result take.
+    pub bytes: usize,
 }
 
 /// What a case is lent.
@@ -94,23 +100,14 @@ impl<'a> Bench<'a> {
         })
     }
 
-    /// Makes the first run on each backend. `again` makes what is timed of its result.
     fn enter<T, const N: usize>(
         &'a self,
         first: impl Fn(&Backend) -> skel::Result<Array<T, N>> + 'a,
         again: impl Fn(Array<T, N>, &'a Backend) -> Entrant<'a> + 'a,
     ) -> Race<'a, T, N> {
-        Race {
-            bench: self,
-            outputs: self.backends.iter().map(&first).collect(),
-            first: Box::new(first),
-            again: Box::new(again),
-            start: None,
-            expected: None,
-            tolerance: 0.0,
-            bytes: None,
-            traffic: None,
-        }
+        let (first, again) = (Box::new(first), Box::new(again));
+        let (start, expected, size, traffic) = (None, None, None, None);
+        Race { bench: self, first, again, start, expected, tolerance: 0.0, size, traffic }
     }
 }
 
@@ -121,14 +118,12 @@ type Entrant<'a> = Result<Box<dyn Runner + 'a>>;
 /// Skel's side of a case. An `against` method names the peer and runs both.
 pub struct Race<'a, T, const N: usize> {
     bench: &'a Bench<'a>,
-    /// Each backend's first result, which is the one that is checked.
-    outputs: Vec<skel::Result<Array<T, N>>>,
     first: First<'a, T, N>,
     again: Again<'a, T, N>,
     start: Option<&'a [T]>,
     expected: Option<Vec<T>>,
     tolerance: f32,
-    bytes: Option<usize>,
+    size: Option<Size>,
     traffic: Option<f64>,
 }
 
@@ -143,9 +138,9 @@ impl<T: Outcome, const N: usize> Race<'_, T, N> {
         Self { tolerance, ..self }
     }
 
-    /// Says what the inputs and the result take. Without it, that is told from a foreign peer's inputs.
-    pub fn bytes(self, bytes: usize) -> Self {
-        Self { bytes: Some(bytes), ..self }
+    /// Gives the size of the work. Without it, that is told from a foreign peer's inputs.
+    pub fn over(self, items: usize, bytes: usize) -> Self {
+        Self { size: Some(Size { items, bytes }), ..self }
     }
 
     /// Says that Skel's side reads and writes `times` as many bytes as the peer.
@@ -153,23 +148,37 @@ impl<T: Outcome, const N: usize> Race<'_, T, N> {
         Self { traffic: Some(times), ..self }
     }
 
-    /// The number of items in the result. It fails only if every backend has.
-    fn len(&self) -> Result<usize> {
-        let len = self.outputs.iter().flatten().next().map(Array::len);
-        let why =
-            self.outputs.iter().filter_map(|it| it.as_ref().err()).map(|it| format!("{it}. "));
-        Ok(len.ok_or_else(|| String::from_iter(why))?)
+    /// Each backend's result, and how long that is. It fails only if every backend does.
+    fn first_runs(&self) -> Result<(Vec<skel::Result<Array<T, N>>>, usize)> {
+        let outputs: Vec<_> = self.bench.backends.iter().map(&self.first).collect();
+        let len = outputs.iter().flatten().next().map(Array::len);
+        let why = || outputs.iter().filter_map(|it| it.as_ref().err()).map(|it| format!("{it}. "));
+        let len = len.ok_or_else(|| String::from_iter(why()))?;
+        Ok((outputs, len))
+    }
+
+    fn finish(
+        self,
+        outputs: Vec<skel::Result<Array<T, N>>>,
+        name: &'static str,
+        peers: Vec<Entrant>,
+    ) -> Result<Vec<Row>> {
+        self.finish_all(outputs, vec![(name, peers)])
     }
 
     /// A peer has one entrant for all backends, or one for each.
-    fn finish(self, peers: Vec<(&'static str, Vec<Entrant>)>) -> Result<Vec<Row>> {
+    fn finish_all(
+        self,
+        outputs: Vec<skel::Result<Array<T, N>>>,
+        peers: Vec<(&'static str, Vec<Entrant>)>,
+    ) -> Result<Vec<Row>> {
         let backends = self.bench.backends;
         let again = &self.again;
         let expected = match self.expected {
             Some(expected) => expected,
             None => (self.first)(&"cpu".parse()?)?.into_vec()?,
         };
-        let ours = self.outputs.into_iter().zip(backends).map(|(output, backend)| -> Entrant {
+        let ours = outputs.into_iter().zip(backends).map(|(output, backend)| -> Entrant {
             let output = output?;
             compare(output.read()?, &expected, self.tolerance)?;
             again(output, backend)
@@ -190,7 +199,7 @@ impl<T: Outcome, const N: usize> Race<'_, T, N> {
                 backend: backend.to_string(),
                 time: times[n].clone(),
                 peer: places.get(place).map(|&(name, at, len)| (name, times[at + n % len].clone())),
-                bytes: self.bytes,
+                size: self.size,
                 traffic: self.traffic,
             }));
         }

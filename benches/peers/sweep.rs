@@ -35,4 +35,9 @@ impl Point {
             Some(Self { sweep, curve: case.replacen(&format!(" {word}"), "", 1), at })
         })
     }
+
+    /// The number of items, if that is what the name gives.
+    pub fn items(self) -> Option<usize> {
+        (self.sweep == Sweep::Size).then_some(self.at)
+    }
 }
