@@ -84,6 +84,7 @@ fn event() -> impl Strategy<Value = Event> {
     let step = prop_oneof![
         20 => select(&Step::ALL[..]),
         4 => (half(), half()).prop_map(|(from, to)| Step::Copy(from, to)),
+        4 => prop::option::of(half()).prop_map(Step::Paste),
         1 => Just(Step::Divide(0)),
     ];
     prop_oneof![

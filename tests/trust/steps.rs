@@ -11,6 +11,8 @@ pub enum Step {
     /// Divides by this in place, so zero is a fault.
     Divide(u32),
     Copy(Half, Half),
+    /// Copies the source's items from a borrowed slice, to all of the target or to half of it.
+    Paste(Option<Half>),
     /// Captures the source, and makes a new array.
     Flip,
     SumRows,
@@ -73,12 +75,12 @@ impl Step {
     }
 
     pub fn keeps_target(self) -> bool {
-        !matches!(self, Self::Map | Self::Flip | Self::Stencil)
+        !matches!(self, Self::Map | Self::Paste(None) | Self::Flip | Self::Stencil)
     }
 
     /// The matrices have an even number of rows.
     pub fn run(self, from: &Matrix<u32>, to: &mut Matrix<u32>, backend: &Backend) -> Result<()> {
-        let shape @ [rows, _] = from.shape();
+        let shape @ [rows, columns] = from.shape();
         let len = from.len();
         let add = f!(|a: u32, b: u32| a + b);
         match self {
@@ -87,6 +89,10 @@ impl Step {
             Self::Copy(these, those) => {
                 half!(from, these, rows).run_into(half!(to.view_mut(), those, rows), backend)
             }
+            Self::Paste(None) => View::from(from.read()?).reshape(shape).run_into(to, backend),
+            Self::Paste(Some(those)) => View::from(&from.read()?[..len / 2])
+                .reshape([rows / 2, columns])
+                .run_into(half!(to.view_mut(), those, rows), backend),
             Self::Flip => {
                 *to = indices(shape).map(f!(|[r, c]| from[[rows - 1 - r, c]])).run(backend)?;
                 Ok(())
@@ -121,6 +127,10 @@ impl Step {
                     let row = &from[at(these.row(n, rows), 0)..][..columns];
                     to[at(those.row(n, rows), 0)..][..columns].copy_from_slice(row);
                 }
+            }
+            Self::Paste(None) => to.copy_from_slice(from),
+            Self::Paste(Some(those)) => {
+                Self::Copy(Half::Top, those).model(from, to, [rows, columns])
             }
             Self::SumRows => {
                 for (r, row) in from.chunks(columns).enumerate() {
