@@ -1,7 +1,7 @@
 //! Every operator and method of every integer type.
 
 use skel::prelude::*;
-use support::{backends, seeded};
+use support::{check_run, seeded};
 
 use crate::compare::square;
 
@@ -259,11 +259,8 @@ fn long_chains_of_sums_and_shifts_compile() {
         .chunks(131)
         .map(|row| row.iter().map(|&v| hash(v)).fold(0, u32::wrapping_add))
         .collect();
-    for backend in backends() {
-        let hashes = matrix.map(f!(|item| (0..40).fold(item, |v, _| stir(v))));
-        let found = hashes.reduce(0, f!(|a, b| a + b)).along(1).run(&backend).unwrap();
-        assert_eq!(found.read().unwrap(), sums, "{backend}");
-    }
+    let hashes = matrix.map(f!(|item| (0..40).fold(item, |v, _| stir(v))));
+    check_run("sums", &sums, |on| hashes.reduce(0, f!(|a, b| a + b)).along(1).run(on));
 }
 
 #[skel::func]

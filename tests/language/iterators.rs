@@ -202,20 +202,14 @@ fn a_window_gives_its_items_in_row_major_order() {
         let hash = w.iter().fold(0, |hash, v| 3 * hash + v);
         (hash, w.iter().rev().zip(0..).map(|(v, n)| v * n).sum::<i32>())
     });
-    for [rows, columns] in [[1_isize, 1], [1, 2]] {
-        let radius = [rows as usize, columns as usize];
-        let looped = f!(|w: Window<i32, 2>| {
-            let (mut hash, mut sum, mut n) = (0, 0, (2 * rows + 1) * (2 * columns + 1));
-            for dy in -rows..=rows {
-                for dx in -columns..=columns {
-                    n -= 1;
-                    (hash, sum) = (3 * hash + w[[dy, dx]], sum + w[[dy, dx]] * n as i32);
-                }
-            }
-            (hash, sum)
+    for radius in [[1, 1], [1, 2]] {
+        let expected = Windows::around(radius, Edge::Wrap).map(&x, |w| {
+            let w = Vec::from_iter(w.items());
+            let hash = w.iter().fold(0, |hash, v| 3 * hash + v);
+            (hash, w.iter().rev().zip(0..).map(|(v, n)| v * n).sum())
         });
-        let expected = stored_items(x.map_overlap(radius, Edge::Wrap, looped));
-        check(format!("{radius:?}"), x.map_overlap(radius, Edge::Wrap, walked), &expected);
+        let stencil = x.map_overlap(radius, Edge::Wrap, walked);
+        check(format!("{radius:?}"), stencil, expected.read().unwrap());
     }
 }
 

@@ -1,8 +1,7 @@
 //! Arrays too large for a thread's registers: captured, constant and local.
 
-use skel::Result;
 use skel::prelude::*;
-use support::{backends, check};
+use support::{check, check_run, reference};
 
 use crate::compare::only_on_the_cpu;
 
@@ -17,18 +16,12 @@ const fn squares() -> [u32; LEN] {
     table
 }
 
-fn check_squares(function: impl Func<(usize,), u32>) -> Result<()> {
+fn check_squares(function: impl Func<(usize,), u32>) {
     let places: Vector<usize> = (0..LEN).step_by(13).collect();
-    let expected = places.read()?.iter().map(|n| (n * n) as u32);
-    for backend in &backends() {
-        assert!(
-            places.map(function).run(backend)?.into_vec()?.into_iter().eq(expected.clone()),
-            "{backend}"
-        );
-        let sum = places.map(function).sum().run(backend)?.get()?;
-        assert_eq!(sum, expected.clone().fold(0, u32::wrapping_add), "{backend}");
-    }
-    Ok(())
+    let expected = reference::map(&places, |n| (n * n) as u32);
+    check_run("squares", &expected, |on| places.map(function).run(on));
+    let sum = expected.into_iter().fold(0, u32::wrapping_add);
+    check_run("their sum", &[sum], |on| places.map(function).sum().run(on));
 }
 
 #[skel::func]
@@ -37,20 +30,20 @@ fn look_up(table: &[u32; LEN], n: usize) -> u32 {
 }
 
 #[test]
-fn a_captured_table_is_read_where_it_lies() -> Result<()> {
+fn a_captured_table_is_read_where_it_lies() {
     let program = || {
         let (table, one) = (squares(), 1);
-        check_squares(f!(|n| one * look_up(&table, n) + table[0]))
+        check_squares(f!(|n| one * look_up(&table, n) + table[0]));
     };
     // The stack that `main` has. A test's own is too small for the copies that this file makes.
-    std::thread::Builder::new().stack_size(8 << 20).spawn(program).unwrap().join().unwrap()
+    std::thread::Builder::new().stack_size(8 << 20).spawn(program).unwrap().join().unwrap();
 }
 
 #[test]
-fn so_is_a_constant_one() -> Result<()> {
+fn so_is_a_constant_one() {
     #[allow(clippy::large_const_arrays)]
     const TABLE: [u32; LEN] = squares();
-    check_squares(f!(|n| TABLE[n] + TABLE[0]))
+    check_squares(f!(|n| TABLE[n] + TABLE[0]));
 }
 
 #[test]

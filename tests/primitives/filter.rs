@@ -5,7 +5,9 @@ use skel::ErrorKind::{Fault, Shape};
 use skel::prelude::*;
 use skel::{Filter, Result, algo};
 use support::operators::integer;
-use support::{Item, assert_fails, assert_same, backends, cases, random, seeded};
+use support::{
+    Item, assert_fails, assert_same, backends, cases, check_error, check_run, random, seeded,
+};
 
 use crate::sizes::{FILTER_TILE, ragged, sweep};
 
@@ -16,9 +18,7 @@ pub fn check_kept<T: Item, const N: usize>(
     filter: Filter<impl Source<N, Item = (bool, T)>, N>,
     expected: &[T],
 ) {
-    for backend in backends() {
-        assert_same(&backend, &case, filter.run(&backend).unwrap().read().unwrap(), expected);
-    }
+    check_run(case, expected, |on| filter.run(on));
 }
 
 fn below(limit: u64) -> impl Func<(u32,), bool> {
@@ -94,10 +94,7 @@ fn a_map_sees_only_what_is_kept() -> Result<()> {
         let inverses = |dropped: u32| x.filter(f!(|v| v != dropped)).map(f!(|v| 6 / v));
         let expected: Vec<_> = x.read()?.iter().filter_map(|&v| 6_u32.checked_div(v)).collect();
         check_kept("without zeros", inverses(0), &expected);
-        for backend in &backends() {
-            let outcome = inverses(1).run(backend).and_then(Array::into_vec);
-            assert_fails(backend, outcome, Fault, &["division by zero"]);
-        }
+        check_error(Fault, &["division by zero"], |on| inverses(1).run(on)?.into_vec());
     }
     Ok(())
 }

@@ -4,13 +4,13 @@ use skel::ErrorKind::{Fault, Shape};
 use skel::prelude::*;
 use skel::{Result, algo};
 use support::operators::{START, affine, compose, composition};
-use support::{assert_fails, assert_same, backends, flags, random, seeded};
+use support::{assert_same, backends, check_error, check_run, flags, random, seeded};
 
 use crate::filter::check_kept;
 use crate::sizes::ragged;
 
-pub fn histogram(bytes: &Vector<u8>, bins: usize, backend: &Backend) -> Result<Vec<usize>> {
-    algo::histogram(bytes, bins, f!(|byte| byte as usize), backend)?.into_vec()
+pub fn histogram(bytes: &Vector<u8>, bins: usize, backend: &Backend) -> Result<Vector<usize>> {
+    algo::histogram(bytes, bins, f!(|byte| byte as usize), backend)
 }
 
 /// Runs of about `period` equal keys. The same keys come back later.
@@ -34,14 +34,10 @@ fn a_histogram_counts_every_item() -> Result<()> {
         let bytes = random([len], |bits| (bits % 200) as u8);
         let mut expected = [0; 256];
         bytes.read()?.iter().for_each(|&byte| expected[usize::from(byte)] += 1);
-        for backend in &backends() {
-            assert_same(backend, "counts", &histogram(&bytes, 256, backend)?, &expected);
-        }
+        check_run("counts", &expected, |on| histogram(&bytes, 256, on));
     }
-    for backend in &backends() {
-        let outcome = histogram(&vec![9; 100].into(), 9, backend);
-        assert_fails(backend, outcome, Fault, &["index 9", "length of 9"]);
-    }
+    let nines = Vector::from(vec![9; 100]);
+    check_error(Fault, &["index 9", "length of 9"], |on| histogram(&nines, 9, on)?.into_vec());
     Ok(())
 }
 
@@ -72,10 +68,8 @@ fn reduce_by_key_folds_each_run_in_order() -> Result<()> {
             assert_same(backend, format!("folds of {len}"), folds.read()?, &expected.1);
         }
     }
-    for backend in &backends() {
-        let values = random([3], affine);
-        let outcome = algo::reduce_by_key(&[1_u32, 2], &values, START, composition(), backend);
-        assert_fails(backend, outcome, Shape, &["2 keys", "3 values"]);
-    }
+    check_error(Shape, &["2 keys", "3 values"], |on| {
+        algo::reduce_by_key(&[1_u32, 2], &random([3], affine), START, composition(), on)
+    });
     Ok(())
 }

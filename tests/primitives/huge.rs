@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use skel::Result;
 use skel::algo::{self, Order};
 use skel::prelude::*;
-use support::{assert_same, backends, check_on, is_large_gpu};
+use support::{backends, check_on, is_large_gpu};
 
 use crate::groups::histogram;
 use crate::keys::Sort;
@@ -39,7 +39,22 @@ fn at_each_len(case: impl Fn(usize, &Backend) -> Result<()>) -> Result<()> {
 
 #[test]
 fn are_filtered() -> Result<()> {
-    at_each_len(filter)
+    at_each_len(|len, backend| {
+        let at_least = |least: u8| f!(|byte: u8| byte >= least);
+        let zeros = bytes(len, 0, backend)?;
+        assert_eq!(histogram(&zeros, 1, backend)?.read()?, [len], "{backend}");
+        assert_eq!(zeros.filter(at_least(1)).run(backend)?.len(), 0, "{backend}, {len} zeros");
+        drop(zeros);
+
+        let x = bytes(len, !0, backend)?;
+        let mut counts = histogram(&x, 256, backend)?.into_vec()?;
+        for least in [0, 128] {
+            counts[..usize::from(least)].fill(0);
+            let kept = x.filter(at_least(least)).run(backend)?;
+            assert_eq!(histogram(&kept, 256, backend)?.read()?, counts, "{backend}, {len}");
+        }
+        Ok(())
+    })
 }
 
 #[test]
@@ -54,41 +69,23 @@ fn are_merge_sorted() -> Result<()> {
 
 #[test]
 fn are_summed_in_segments() -> Result<()> {
-    at_each_len(segments)
-}
-
-fn filter(len: usize, backend: &Backend) -> Result<()> {
-    let at_least = |least: u8| f!(|byte: u8| byte >= least);
-    let zeros = bytes(len, 0, backend)?;
-    assert_eq!(histogram(&zeros, 1, backend)?, [len], "{backend}");
-    assert_eq!(zeros.filter(at_least(1)).run(backend)?.len(), 0, "{backend}, {len} zeros");
-    drop(zeros);
-
-    let x = bytes(len, !0, backend)?;
-    let mut counts = histogram(&x, 256, backend)?;
-    for least in [0, 128] {
-        counts[..usize::from(least)].fill(0);
-        let kept = x.filter(at_least(least)).run(backend)?;
-        assert_same(backend, format!("filter of {len}"), &histogram(&kept, 256, backend)?, &counts);
-    }
-    Ok(())
+    at_each_len(|len, backend| {
+        let offsets = [0, 5, len - 3, len - 3, len];
+        let below = |n: usize| (n as u128 * (n as u128).saturating_sub(1) / 2) as usize;
+        let expected: Vec<_> =
+            offsets.windows(2).map(|ends| below(ends[1]) - below(ends[0])).collect();
+        let sums = indices([len]).map(f!(|[n]| n)).sum().segments(View::from(&offsets));
+        check_on(backend, format!("sums of {len} positions"), sums, &expected);
+        Ok(())
+    })
 }
 
 fn sort(len: usize, sort: Sort<u8>, backend: &Backend) -> Result<()> {
     let mut x = bytes(len, !0, backend)?;
-    let counts = histogram(&x, 256, backend)?;
+    let counts = histogram(&x, 256, backend)?.into_vec()?;
     sort(&mut x, Order::Ascending, backend)?;
-    assert_same(backend, format!("sort of {len}"), &histogram(&x, 256, backend)?, &counts);
+    assert_eq!(histogram(&x, 256, backend)?.read()?, counts, "{backend}, {len}");
     let falls = indices([len - 1]).map(f!(|[n]| (x[n] > x[n + 1]) as usize)).sum();
     check_on(backend, format!("falls in {len} sorted bytes"), falls, &[0]);
-    Ok(())
-}
-
-fn segments(len: usize, backend: &Backend) -> Result<()> {
-    let offsets = [0, 5, len - 3, len - 3, len];
-    let below = |n: usize| (n as u128 * (n as u128).saturating_sub(1) / 2) as usize;
-    let expected: Vec<_> = offsets.windows(2).map(|ends| below(ends[1]) - below(ends[0])).collect();
-    let sums = indices([len]).map(f!(|[n]| n)).sum().segments(View::from(&offsets));
-    check_on(backend, format!("sums of {len} positions"), sums, &expected);
     Ok(())
 }

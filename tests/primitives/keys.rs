@@ -89,19 +89,19 @@ fn check_keys<K: Bits>(sort: Sort<K>) {
 }
 
 /// Sorts the keys with their indices in both ways, and gives the indices.
-fn check_pairs(keys: &[f32], order: Order) -> Result<Vec<u32>> {
+fn check_pairs(keys: &[f32], order: Order) -> Vec<u32> {
     let (expected, origins) = sorted(keys, order);
     for backend in &backends() {
         for (name, sort) in PAIR_SORTS {
             let mut values = (0..keys.len() as u32).collect();
             let case = format!("{name}, {order:?}");
             let mut keys = keys.to_vec().into();
-            sort(&mut keys, &mut values, order, backend)?;
-            assert_same(backend, &case, &bits(keys.read()?), &expected);
-            assert_same(backend, &case, values.read()?, &origins);
+            sort(&mut keys, &mut values, order, backend).unwrap();
+            assert_same(backend, &case, &bits(keys.read().unwrap()), &expected);
+            assert_same(backend, &case, values.read().unwrap(), &origins);
         }
     }
-    Ok(origins)
+    origins
 }
 
 #[test]
@@ -137,27 +137,25 @@ fn merge_sort_takes_keys_of_every_width() {
 }
 
 #[test]
-fn pairs_are_stable_at_every_size() -> Result<()> {
+fn pairs_are_stable_at_every_size() {
     for (n, len) in sweep(PAIR_TILE).into_iter().enumerate() {
-        check_pairs(&keys(len), [Ascending, Descending][n % 2])?;
+        check_pairs(&keys(len), [Ascending, Descending][n % 2]);
     }
-    Ok(())
 }
 
 #[test]
-fn equal_keys_keep_their_order_either_way() -> Result<()> {
-    assert_eq!(check_pairs(&[2.0, 1.0, 2.0], Ascending)?, [1, 0, 2]);
-    assert_eq!(check_pairs(&[2.0, 1.0, 2.0], Descending)?, [0, 2, 1]);
+fn equal_keys_keep_their_order_either_way() {
+    assert_eq!(check_pairs(&[2.0, 1.0, 2.0], Ascending), [1, 0, 2]);
+    assert_eq!(check_pairs(&[2.0, 1.0, 2.0], Descending), [0, 2, 1]);
     let rising: Vec<_> = (0..9001).map(|n| (n / 3000) as f32).collect();
-    check_pairs(&rising, Ascending)?;
-    check_pairs(&rising, Descending)?;
-    Ok(())
+    check_pairs(&rising, Ascending);
+    check_pairs(&rising, Descending);
 }
 
 #[test]
 fn every_nan_is_the_greatest_key() -> Result<()> {
     let falling = [f32::NAN, f32::INFINITY, 1.0, 0.0, -0.0, -1.0, f32::NEG_INFINITY, -f32::NAN];
-    assert_eq!(check_pairs(&falling, Ascending)?, [6, 5, 4, 3, 2, 1, 0, 7]);
+    assert_eq!(check_pairs(&falling, Ascending), [6, 5, 4, 3, 2, 1, 0, 7]);
     for backend in &backends() {
         // The sign of this NaN depends on the backend.
         let mut roots =
@@ -172,13 +170,12 @@ fn every_nan_is_the_greatest_key() -> Result<()> {
 }
 
 #[test]
-fn padding_does_not_sort_ahead_of_nan() -> Result<()> {
+fn padding_does_not_sort_ahead_of_nan() {
     for nan in [f32::NAN, f32::from_bits(!0), f32::from_bits(!0 >> 1)] {
         for order in [Ascending, Descending] {
-            assert_eq!(check_pairs(&[nan; 1023], order)?, Vec::from_iter(0..1023));
+            assert_eq!(check_pairs(&[nan; 1023], order), Vec::from_iter(0..1023));
         }
     }
-    Ok(())
 }
 
 #[test]

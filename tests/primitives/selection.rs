@@ -6,7 +6,7 @@ use skel::ErrorKind::{Fault, InvalidArgument};
 use skel::Result;
 use skel::algo::{self, Order::*};
 use skel::prelude::*;
-use support::{assert_fails, assert_same, backends, check, devices, seeded};
+use support::{assert_fails, assert_same, backends, check, check_run, devices, seeded};
 
 use crate::keys::{Bits, bits, keys, sorted};
 
@@ -66,10 +66,8 @@ fn top_k_takes_keys_of_every_width() -> Result<()> {
 #[test]
 fn top_k_gives_positions_in_a_view() -> Result<()> {
     let x = Array::from_vec([2, 2, 3], vec![0.0_f32, 9., 1., 2., 3., 7., 9., 4., 5., 8., 6., 0.])?;
-    for backend in &backends() {
-        let best = algo::top_k(x.permute([2, 0, 1]), 3, Descending, backend)?;
-        assert_eq!(best.read()?, [(9.0, [0, 1, 0]), (9.0, [1, 0, 0]), (8.0, [0, 1, 1])]);
-    }
+    let best = [(9.0, [0, 1, 0]), (9.0, [1, 0, 0]), (8.0, [0, 1, 1])];
+    check_run("permuted", &best, |on| algo::top_k(x.permute([2, 0, 1]), 3, Descending, on));
     Ok(())
 }
 
@@ -168,14 +166,10 @@ fn a_running_median_is_that_of_each_window() -> Result<()> {
 }
 
 #[test]
-fn argsort_gives_the_origins_of_a_stable_sort() -> Result<()> {
+fn argsort_gives_the_origins_of_a_stable_sort() {
     for (len, order) in [(0, Ascending), (1, Ascending), (9001, Ascending), (9001, Descending)] {
         let keys = keys::<f32>(len);
         let origins = Vec::from_iter(sorted(&keys, order).1.into_iter().map(|i| i as usize));
-        for backend in &backends() {
-            let found = algo::argsort(View::from(&keys), order, backend)?;
-            assert_same(backend, len, found.read()?, &origins);
-        }
+        check_run(len, &origins, |on| algo::argsort(View::from(&keys), order, on));
     }
-    Ok(())
 }

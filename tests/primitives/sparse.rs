@@ -5,7 +5,7 @@ use skel::algo::{Csr, spmv, spmv_add};
 use skel::prelude::*;
 use skel::{Arithmetic, Result};
 use support::{
-    Item, assert_fails, assert_same, backends, check, check_change, check_fault, random, seeded,
+    Item, assert_fails, check, check_change, check_fault, check_repeats, random, seeded,
 };
 
 use crate::segments::{offsets, power_law};
@@ -57,13 +57,7 @@ fn real_and_complex_products_agree_with_a_loop() -> Result<()> {
 #[test]
 fn a_float_product_has_the_same_bits_every_time() -> Result<()> {
     let a = csr([2, 1], &[0, 250_000, 250_001], &vec![0; 250_001], &vec![0.1; 250_001])?;
-    let product = spmv(&a, &[1.0])?;
-    for backend in &backends() {
-        let (first, second) = (product.run(backend)?, product.run(backend)?);
-        assert_same(backend, "second run", second.read()?, first.read()?);
-    }
-    let on = |name: &str| product.run(&name.parse()?)?.into_vec();
-    assert_eq!(on("cpu:1")?, on("cpu:3")?);
+    check_repeats("tenths", spmv(&a, &[1.0])?);
     Ok(())
 }
 

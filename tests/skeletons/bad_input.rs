@@ -4,7 +4,7 @@ use skel::ErrorKind::{InvalidArgument, OutOfMemory, Shape, Unavailable};
 use skel::Result;
 use skel::prelude::*;
 use support::operators::{START, composition, float, integer};
-use support::{assert_fails, assert_same, backends, random};
+use support::{assert_fails, assert_same, backends, check_error, random};
 
 #[test]
 fn shapes_that_differ_are_named_and_the_target_is_kept() -> Result<()> {
@@ -48,21 +48,16 @@ fn a_view_that_does_not_fit_fails_when_it_is_run() {
         (x.transpose().reshape([2, 6]), Shape, "unevenly"),
         (x.index_axis(0, 3).broadcast([1, 4]), Shape, "index 3"),
     ];
-    for backend in &backends() {
-        for (view, kind, fact) in views {
-            assert_fails(backend, view.run(backend), kind, &[fact]);
-        }
+    for (view, kind, fact) in views {
+        check_error(kind, &[fact], |on| view.run(on));
     }
 }
 
 #[test]
 fn an_axis_must_exist() {
     let x = random([3, 4], integer);
-    for backend in &backends() {
-        assert_fails(backend, x.sum().along(2).run(backend), Shape, &["[3, 4]", "axis 2"]);
-        let scan = x.scan(START, composition()).along(2);
-        assert_fails(backend, scan.run(backend), Shape, &["[3, 4]", "axis 2"]);
-    }
+    check_error(Shape, &["[3, 4]", "axis 2"], |on| x.sum().along(2).run(on));
+    check_error(Shape, &["[3, 4]", "axis 2"], |on| x.scan(START, composition()).along(2).run(on));
 }
 
 #[test]
@@ -70,13 +65,11 @@ fn tilings_strides_and_filters_are_checked() {
     let (x, filter, empty) = (random([9, 9], float), random([3, 3], float), random([0, 3], float));
     let blur = x.convolve(&filter, Edge::Clamp);
     let vast = x.map_overlap([usize::MAX, 1], Edge::Clamp, f!(|w| w[[0, 0]]));
-    for on in &backends() {
-        assert_fails(on, blur.tiling(17).run(on), InvalidArgument, &["tiling", "16", "17"]);
-        assert_fails(on, blur.tiling(0).run(on), InvalidArgument, &["tiling", "0"]);
-        assert_fails(on, blur.stride([1, 0]).run(on), InvalidArgument, &["[1, 0]"]);
-        assert_fails(on, x.convolve(&empty, Edge::Clamp).run(on), Shape, &["[0, 3]"]);
-        assert_fails(on, vast.run(on), Shape, &["too large"]);
-    }
+    check_error(InvalidArgument, &["tiling", "16", "17"], |on| blur.tiling(17).run(on));
+    check_error(InvalidArgument, &["tiling", "0"], |on| blur.tiling(0).run(on));
+    check_error(InvalidArgument, &["[1, 0]"], |on| blur.stride([1, 0]).run(on));
+    check_error(Shape, &["[0, 3]"], |on| x.convolve(&empty, Edge::Clamp).run(on));
+    check_error(Shape, &["too large"], |on| vast.run(on));
 }
 
 #[test]

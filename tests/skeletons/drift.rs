@@ -71,6 +71,16 @@ fn in_a_scan() -> Result<()> {
 }
 
 #[test]
+fn in_a_matrix_product() -> Result<()> {
+    let depth = 100_003;
+    let (a, b) = (Matrix::full([4, depth], ITEM)?, Matrix::full([depth, 5], 1.0)?);
+    for backend in &backends() {
+        check_sums(backend, a.matmul(&b).run(backend)?, depth);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_box_mean_keeps_a_flat_level() {
     for level in [65535.0_f32, 0.1, -3.3e-3, f32::MIN, 1e-42, f32::INFINITY] {
         let flat = Matrix::full([5, 70], level).unwrap();

@@ -4,7 +4,7 @@ use skel::ErrorKind::Fault;
 use skel::Result;
 use skel::prelude::*;
 use support::operators::integer;
-use support::{assert_fails, assert_same, backends, check, check_fault, random};
+use support::{assert_fails, assert_same, backends, check, check_error, check_fault, random};
 
 /// Ones, but for a zero at `at`.
 fn one_zero(len: usize, at: usize) -> Vector<u32> {
@@ -116,7 +116,7 @@ fn a_fault_ends_the_loops_of_later_functions() {
 }
 
 #[test]
-fn a_fault_before_update_at_leads_to_no_stray_place() -> Result<()> {
+fn a_fault_before_update_at_leads_to_no_stray_place() {
     let ids = one_zero(5000, 77);
     let table = Vector::from(vec![3_usize]);
     let rounds = 300;
@@ -127,14 +127,13 @@ fn a_fault_before_update_at_leads_to_no_stray_place() -> Result<()> {
         }
         (place, 1.0_f32)
     }));
-    for backend in backends() {
+    check_error(Fault, &["length of 1"], |backend| {
         // Leaves the pool a buffer of places far out of range, of the size that the sort will take.
-        drop(ids.map(f!(|_| (usize::MAX / 64, f32::NAN))).run(&backend)?);
+        drop(ids.map(f!(|_| (usize::MAX / 64, f32::NAN))).run(backend).unwrap());
         let mut sums = Vector::full([400], 0.0)?;
-        let outcome = sums.update_at(pairs, f!(|a, b| a + b)).run(&backend);
-        assert_fails(&backend, outcome.and_then(|()| sums.into_vec()), Fault, &["length of 1"]);
-    }
-    Ok(())
+        sums.update_at(pairs, f!(|a, b| a + b)).run(backend)?;
+        sums.into_vec()
+    });
 }
 
 /// Collatz's steps down to 1. From 0, the dummy that a fault leaves, it never ends.
@@ -150,19 +149,16 @@ fn steps(mut n: u32) -> u32 {
 
 #[test]
 fn no_later_run_loops_on_what_a_fault_left() {
-    for backend in &backends() {
-        let spoilt = one_zero(70_001, 40_000).map(inverse()).run(backend);
-        let outcome = spoilt.and_then(|spoilt| {
-            // This cannot fault, and nor has it a verdict of its own to pass on.
-            let copy = spoilt.map(f!(|v| v * v)).run(backend)?;
-            let others = one_zero(70_001, usize::MAX).map(inverse()).run(backend)?;
-            let both = copy.zip(&others).map(f!(|(a, b)| a * b)).run(backend)?;
-            let counted = both.map(f!(|v| steps(v))).run(backend)?;
-            assert_eq!(others.map(f!(|v| steps(v))).sum().run(backend)?.get()?, 0);
-            counted.into_vec()
-        });
-        assert_fails(backend, outcome, Fault, &["division by zero"]);
-    }
+    check_error(Fault, &["division by zero"], |backend| {
+        let spoilt = one_zero(70_001, 40_000).map(inverse()).run(backend)?;
+        // This cannot fault, and nor has it a verdict of its own to pass on.
+        let copy = spoilt.map(f!(|v| v * v)).run(backend)?;
+        let others = one_zero(70_001, usize::MAX).map(inverse()).run(backend)?;
+        let both = copy.zip(&others).map(f!(|(a, b)| a * b)).run(backend)?;
+        let counted = both.map(f!(|v| steps(v))).run(backend)?;
+        assert_eq!(others.map(f!(|v| steps(v))).sum().run(backend)?.get()?, 0);
+        counted.into_vec()
+    });
 }
 
 #[test]

@@ -89,18 +89,10 @@ fn the_last_step_may_be_a_reduction() {
     let top = x.max().along(1);
     let kept = stored(x.max().along(1));
     let sums = stored(mixed(&x, spread(&kept, x.shape())).sum().along(1));
-    let fused = mixed(&x, spread(top, x.shape())).sum().along(1).zip(top);
-    check_cost(fused, &stored_items(sums.zip(&kept)), (1, 0));
-}
-
-#[test]
-fn a_total_that_is_wanted_elsewhere_is_stored_too() {
-    let x = random([37, 100], integer);
-    let top = x.max().along(1);
-    let kept = stored(x.max().along(1));
-    let sums = stored(mixed(&x, spread(&kept, x.shape())).sum().along(1));
-    let fused = mixed(&x, spread(top, x.shape())).sum().along(1).zip(top.reverse(0));
-    check_cost(fused, &stored_items(sums.zip(kept.reverse(0))), (2, 1));
+    let fused = mixed(&x, spread(top, x.shape())).sum().along(1);
+    check_cost(fused.zip(top), &stored_items(sums.zip(&kept)), (1, 0));
+    // A total that is wanted elsewhere is stored too.
+    check_cost(fused.zip(top.reverse(0)), &stored_items(sums.zip(kept.reverse(0))), (2, 1));
 }
 
 #[test]

@@ -13,7 +13,7 @@ use support::{assert_fails, assert_same, backends, devices, random};
 
 type Pair<'s> = (&'s mut Vector<u32>, &'s mut Vector<u32>);
 type Step<'a> = &'a (dyn Fn(Pair, &Backend) -> Result<()> + Sync);
-type Change<'a, const N: usize> = &'a (dyn Fn(&mut Array<u32, N>) -> Result<()> + Sync);
+type Change<'a, const N: usize> = &'a (dyn Fn(&mut Array<u32, N>, &Backend) -> Result<()> + Sync);
 
 /// Asserts that `iterate` gives what the plain loop does, and tells how often it called `step`.
 #[track_caller]
@@ -136,14 +136,14 @@ fn a_step_that_needs_the_host_is_called_every_time() -> Result<()> {
 #[test]
 fn a_step_that_changes_a_captured_array_is_noticed() -> Result<()> {
     for outer in &backends() {
-        let on_host: Change<1> = &|count| count.write().map(|it| it[0] += 1);
-        let on_outer: Change<1> = &|count| count.update(f!(|v| v + 1)).run(outer);
+        let on_host: Change<1> = &|count, _| count.write().map(|it| it[0] += 1);
+        let on_outer: Change<1> = &|count, _| count.update(f!(|v| v + 1)).run(outer);
         for change in [on_host, on_outer] {
             let mut total = Vector::full([9], 0)?;
             let count = Mutex::new(Vector::full([9], 0)?);
             outer.iterate(100, &mut total, |total, backend| {
                 let count = &mut *count.lock().unwrap();
-                change(count)?;
+                change(count, backend)?;
                 total.update_with(&*count, f!(|a, b| a + b)).run(backend)
             })?;
             assert_eq!(total.read()?[0], 5050, "{outer}");
@@ -160,30 +160,19 @@ fn bump(count: &mut Scalar<u32>, backend: &Backend) -> Result<()> {
 fn a_step_that_changes_an_array_which_no_launch_sees_is_noticed() -> Result<()> {
     for outer in &backends() {
         let inner = Mutex::new(Replay::new(bump, outer));
-        let on_host: Change<0> = &|count| count.write().map(|it| it[0] += 1);
-        let on_outer: Change<0> = &|count| bump(count, outer);
-        let replayed: Change<0> = &|count| inner.lock().unwrap().run(count);
-        for change in [on_host, on_outer, replayed] {
+        let first = OnceLock::new();
+        let on_host: Change<0> = &|count, _| count.write().map(|it| it[0] += 1);
+        let on_outer: Change<0> = &|count, _| bump(count, outer);
+        let on_an_earlier_steps: Change<0> =
+            &|count, lent| bump(count, first.get_or_init(|| lent.clone()));
+        let replayed: Change<0> = &|count, _| inner.lock().unwrap().run(count);
+        for change in [on_host, on_outer, on_an_earlier_steps, replayed] {
             let count = Mutex::new(Scalar::new(0));
             outer.iterate(100, &mut Scalar::new(0), |own, backend| {
-                change(&mut count.lock().unwrap()).and_then(|()| bump(own, backend))
+                change(&mut count.lock().unwrap(), backend).and_then(|()| bump(own, backend))
             })?;
             assert_eq!(count.lock().unwrap().get()?, 100, "{outer}");
         }
-    }
-    Ok(())
-}
-
-#[test]
-fn a_step_that_runs_on_an_earlier_steps_backend_is_noticed() -> Result<()> {
-    for backend in backends() {
-        let first = OnceLock::new();
-        let count = Mutex::new(Scalar::new(0));
-        backend.iterate(100, &mut Scalar::new(0), |own, lent| {
-            bump(&mut count.lock().unwrap(), first.get_or_init(|| lent.clone()))?;
-            bump(own, lent)
-        })?;
-        assert_eq!(count.lock().unwrap().get()?, 100, "{backend}");
     }
     Ok(())
 }

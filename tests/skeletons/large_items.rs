@@ -70,32 +70,20 @@ fn reduced_pairs<const K: usize>() {
     check("pairs", words.sum().along(1), &expected);
 }
 
-#[test]
-fn are_mapped() {
-    map::<64>();
-    map::<128>();
+fn every_skeleton<const K: usize>(order: Order) {
+    map::<K>();
+    reduce::<K>();
+    scan::<K>(order);
+    stencil::<K>();
+    reduced_pairs::<K>();
 }
 
 #[test]
-fn are_reduced() {
-    reduce::<64>();
-    reduce::<128>();
+fn of_256_bytes() {
+    every_skeleton::<64>(Order::PLAIN);
 }
 
 #[test]
-fn are_scanned() {
-    scan::<64>(Order::PLAIN);
-    scan::<128>(Order::OPPOSITE);
-}
-
-#[test]
-fn fill_windows() {
-    stencil::<64>();
-    stencil::<128>();
-}
-
-#[test]
-fn are_paired() {
-    reduced_pairs::<64>();
-    reduced_pairs::<128>();
+fn of_512_bytes() {
+    every_skeleton::<128>(Order::OPPOSITE);
 }

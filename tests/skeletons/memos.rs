@@ -3,19 +3,14 @@
 use skel::prelude::*;
 use skel::{ErrorKind, Result};
 use support::child::is_alone;
-use support::operators::{integer, mix};
-use support::{assert_fails, assert_same, backends, devices, random};
+use support::operators::mix;
+use support::{assert_fails, assert_same, backends, devices, integers};
 
 const LEN: usize = 20_000;
 /// A run is remembered by its third time.
-const TIMES: usize = 4;
+const TIMES: u64 = 4;
 
 type Program<'a> = &'a dyn Fn(&Vector<u32>, &Vector<u32>, &Backend) -> Result<Vector<u32>>;
-
-/// Other items for each `seed`.
-fn input(seed: usize) -> Result<Vector<u32>> {
-    Ok(Vector::from(random([LEN + seed], integer).read()?[seed..].to_vec()))
-}
 
 /// Holds `program` to the CPU on new arrays each time, and tells how many of its runs were remembered.
 #[track_caller]
@@ -23,7 +18,7 @@ fn remembered(backend: &Backend, program: Program) -> Result<u64> {
     let cpu = "cpu".parse()?;
     let before = backend.counters();
     for n in 0..TIMES {
-        let (x, y) = (input(2 * n)?, input(2 * n + 1)?);
+        let [x, y] = [2 * n, 2 * n + 1].map(|seed| Vector::from(integers(seed, LEN)));
         assert_same(backend, n, program(&x, &y, backend)?.read()?, program(&x, &y, &cpu)?.read()?);
     }
     Ok((backend.counters() - before).runs_remembered)

@@ -4,7 +4,7 @@ use skel::prelude::*;
 use skel::{ErrorKind, Result};
 use support::operators::{ODD_SCALE, START, compose, composition, integer, mix};
 use support::reference::{item, tabulate};
-use support::{assert_fails, assert_same, backends, check, check_fault, devices, random};
+use support::{assert_fails, backends, check, check_fault, devices, random};
 
 /// `[batch, rows, depth, columns]`: ragged tiles, several chains, several parts, and too narrow for a tile.
 const SHAPES: [[usize; 4]; 7] = [
@@ -69,28 +69,6 @@ fn maps_and_views_fuse_with_matmul() -> Result<()> {
     for backend in &backends() {
         assert!(gram.explain(backend)?.contains("1 pass, 0 temporaries"), "{backend}");
     }
-    Ok(())
-}
-
-#[test]
-fn a_long_float_product_does_not_drift() -> Result<()> {
-    let depth = 100_003;
-    let (a, b) = (Matrix::full([4, depth], 0.1_f32)?, Matrix::full([depth, 5], 1.0)?);
-    let exact = f64::from(0.1_f32) * depth as f64;
-    for backend in &backends() {
-        for &sum in a.matmul(&b).run(backend)?.read()? {
-            assert!((f64::from(sum) / exact - 1.0).abs() < 1e-5, "{backend}: {sum}");
-        }
-    }
-    Ok(())
-}
-
-#[test]
-fn threads_change_no_bit_of_matmul() -> Result<()> {
-    let x = random([150, 300], support::operators::float);
-    let (one, many): (Backend, Backend) = ("cpu:1".parse()?, "cpu:7".parse()?);
-    let product = x.matmul(x.transpose());
-    assert_same(&many, "bits", product.run(&many)?.read()?, product.run(&one)?.read()?);
     Ok(())
 }
 

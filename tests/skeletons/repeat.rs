@@ -5,7 +5,7 @@ use skel::{ErrorKind, Result};
 use support::operators::{float, integer, mix};
 use support::sizes::on_large_gpus;
 use support::windows::edges;
-use support::{assert_fails, check, check_fault, devices, random, stored};
+use support::{Item, assert_fails, check, check_fault, devices, random, stored};
 
 /// What a loop of so many runs gives on one thread. One step is held to plain loops elsewhere.
 fn looped<T: Element, const N: usize>(
@@ -17,14 +17,13 @@ fn looped<T: Element, const N: usize>(
 }
 
 #[track_caller]
-fn check_steps<const N: usize>(
-    shape: [usize; N],
-    (radius, edges): ([usize; N], impl Into<[Edge<u32>; N]> + Copy),
-    function: impl Func<(Window<'static, u32, N>,), u32>,
+fn check_steps<T: Item, const N: usize>(
+    x: &Array<T, N>,
+    (radius, edges): ([usize; N], impl Into<[Edge<T>; N]> + Copy),
+    function: impl Func<(Window<'static, T, N>,), T>,
     steps: usize,
 ) {
-    let x = random(shape, integer);
-    let expected = looped(&x, steps, |x| stored(x.map_overlap(radius, edges, function)));
+    let expected = looped(x, steps, |x| stored(x.map_overlap(radius, edges, function)));
     let case = format!("{steps} steps, {:?}", edges.into());
     check(case, x.map_overlap(radius, edges, function).repeat(steps), &expected);
 }
@@ -34,7 +33,7 @@ pub fn check_vector(len: usize, edge: Edge<u32>, steps: usize) {
     let digest = f!(|w: Window<'static, u32, 1>| {
         mix(mix(mix(w[-2], w[-1]), mix(w[1], w[2])), w[0] ^ w.position()[0] as u32)
     });
-    check_steps([len], ([2], edge), digest, steps);
+    check_steps(&random([len], integer), ([2], edge), digest, steps);
 }
 
 #[track_caller]
@@ -48,7 +47,7 @@ pub fn check_matrix(shape: [usize; 2], edges: [Edge<u32>; 2], steps: usize) {
         }
         hash
     });
-    check_steps(shape, ([1, 1], edges), digest, steps);
+    check_steps(&random(shape, integer), ([1, 1], edges), digest, steps);
 }
 
 #[track_caller]
@@ -57,7 +56,7 @@ pub fn check_tensor(shape: [usize; 3], edges: [Edge<u32>; 3], steps: usize) {
         let corners = mix(mix(w[[-1, -1, -1]], w[[1, 1, 1]]), mix(w[[-1, 1, 0]], w[[1, 0, -1]]));
         mix(mix(corners, w[[0, -1, 1]]), w[[0, 0, 0]] ^ w.position()[0] as u32)
     });
-    check_steps(shape, ([1; 3], edges), digest, steps);
+    check_steps(&random(shape, integer), ([1; 3], edges), digest, steps);
 }
 
 /// Those that keep the shape, each with a constant of its own.
@@ -108,9 +107,8 @@ fn several_steps_share_a_launch() -> Result<()> {
         w[[0, 0]] + 0.2 * (w[[-1, 0]] + w[[1, 0]] + w[[0, -1]] + w[[0, 1]] - 4.0 * w[[0, 0]])
     });
     let x = random([64, 64], float);
-    let expected = looped(&x, 24, |x| stored(x.map_overlap([1, 1], Edge::Clamp, diffuse)));
+    check_steps(&x, ([1, 1], Edge::Clamp), diffuse, 24);
     let later = x.map_overlap([1, 1], Edge::Clamp, diffuse).repeat(24);
-    check("heat", later, &expected);
     for backend in devices() {
         later.run(&backend)?;
         assert!(backend.counters().launches <= 12, "{backend}: {:?}", backend.counters());
@@ -153,13 +151,11 @@ fn a_second_source_and_maps_on_both_sides_take_part() {
 fn items_may_be_bytes_or_wide() {
     let x = random([29, 90], |bits| bits as u8);
     let step = f!(|w: Window<u8, 2>| w[[-1, 1]] * 3 + w[[1, 0]] + w[[0, -1]]);
-    let expected = looped(&x, 9, |x| stored(x.map_overlap([1, 1], Edge::Wrap, step)));
-    check("bytes", x.map_overlap([1, 1], Edge::Wrap, step).repeat(9), &expected);
+    check_steps(&x, ([1, 1], Edge::Wrap), step, 9);
 
     let x = random([29, 90], |bits| [bits as u32, 5, (bits >> 32) as u32]);
     let step = f!(|w: Window<[u32; 3], 2>| [w[[-1, 1]][1], mix(w[[1, 0]][2], 1), w[[0, -1]][0]]);
-    let expected = looped(&x, 9, |x| stored(x.map_overlap([1, 1], Edge::Clamp, step)));
-    check("triples", x.map_overlap([1, 1], Edge::Clamp, step).repeat(9), &expected);
+    check_steps(&x, ([1, 1], Edge::Clamp), step, 9);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use skel::prelude::*;
 use skel::{ErrorKind, Result};
-use support::{backends, check, check_fault};
+use support::{backends, check, check_error, check_fault, check_run};
 
 #[test]
 fn operators_are_one_pass_of_the_maps_that_they_stand_for() -> Result<()> {
@@ -12,9 +12,8 @@ fn operators_are_one_pass_of_the_maps_that_they_stand_for() -> Result<()> {
         let chain = 1.0 - (&x * 2.0 + x.transpose()) % 5.0 / -&x - totals.broadcast([2, 2]);
         assert!(chain.explain(backend)?.contains("1 pass, 0 temporaries"), "{backend}");
         assert_eq!(chain.run(backend)?.read()?, [1.0, -9.5, -2.0, -10.5], "{backend}");
-        let error = (&x + x.slice((..1, ..))).run(backend).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Shape, "{backend}");
     }
+    check_error(ErrorKind::Shape, &[], |on| (&x + x.slice((..1, ..))).run(on));
     Ok(())
 }
 
@@ -32,17 +31,16 @@ fn an_operator_may_follow_any_skeleton() {
 }
 
 #[test]
-fn a_step_borrows_its_state_as_it_would_any_array() -> Result<()> {
+fn a_step_borrows_its_state_as_it_would_any_array() {
     let x = Matrix::from([[1, 1], [1, 0]]);
-    for backend in backends() {
+    check_run("power", &[8, 5, 5, 3], |backend| {
         let mut power = x.clone();
         backend.iterate(2, &mut power, |power, backend| {
             *power = x.matmul(&power).zip(&power).map(f!(|(a, b)| a + b)).run(backend)?;
             Ok(())
         })?;
-        assert_eq!(power.read()?, [8, 5, 5, 3], "{backend}");
-    }
-    Ok(())
+        Ok(power)
+    });
 }
 
 #[test]

@@ -6,6 +6,7 @@ use skel::prelude::*;
 use skel::{Counters, ErrorKind, Result};
 
 use crate::backends;
+use crate::reference::map;
 
 /// Items on either side of a result, which must stay as they were. So many keep it aligned.
 const GUARD: usize = 16;
@@ -86,6 +87,20 @@ fn other_than<T: Item>(item: &T) -> T {
     other
 }
 
+/// Asserts that `program` gives `expected` on every backend. It is for what is no [`Source`].
+#[track_caller]
+pub fn check_run<T: Item, const N: usize>(
+    case: impl Display,
+    expected: &[T],
+    program: impl Fn(&Backend) -> Result<Array<T, N>>,
+) {
+    let case = case.to_string();
+    for backend in &backends() {
+        let result = succeeded(backend, &case, program(backend));
+        assert_same(backend, &case, succeeded(backend, &case, result.read()), expected);
+    }
+}
+
 /// Asserts that `change` turns `before` into `expected` on every backend.
 #[track_caller]
 pub fn check_change<T: Item, const N: usize>(
@@ -94,11 +109,26 @@ pub fn check_change<T: Item, const N: usize>(
     change: impl Fn(&mut Array<T, N>, &Backend) -> Result<()>,
     expected: &[T],
 ) {
-    let case = format!("{case}, array {:?}", before.shape());
+    check_run(format!("{case}, array {:?}", before.shape()), expected, |backend| {
+        let mut array = Array::from_vec(before.shape(), before.read()?.to_vec())?;
+        change(&mut array, backend).map(|()| array)
+    });
+}
+
+/// Asserts that `source` has the same bits each time on a backend, and on any number of threads.
+#[track_caller]
+pub fn check_repeats<const N: usize>(case: &str, source: impl Source<N, Item = f32>) {
+    let bits = |backend: &Backend| map(&source.run(backend).unwrap(), f32::to_bits);
     for backend in backends() {
-        let mut array = Array::from_vec(before.shape(), before.read().unwrap().to_vec()).unwrap();
-        let outcome = change(&mut array, &backend).and_then(|()| array.read());
-        assert_same(&backend, &case, succeeded(&backend, &case, outcome), expected);
+        let first = bits(&backend);
+        // A device's blocks race, so it gets more chances to differ.
+        for _ in 0..if backend.memory().is_some() { 8 } else { 1 } {
+            assert_same(&backend, case, &bits(&backend), &first);
+        }
+    }
+    let on_one = map(&stored(source), f32::to_bits);
+    for threads in ["cpu:3", "cpu:7"].map(|name| name.parse().unwrap()) {
+        assert_same(&threads, format!("{case} against cpu:1"), &bits(&threads), &on_one);
     }
 }
 
@@ -129,13 +159,22 @@ pub fn assert_fails<T>(case: impl Display, outcome: Result<T>, kind: ErrorKind, 
     }
 }
 
+/// Asserts that `program` fails so on every backend.
+#[track_caller]
+pub fn check_error<T>(
+    kind: ErrorKind,
+    facts: &[&str],
+    mut program: impl FnMut(&Backend) -> Result<T>,
+) {
+    for backend in &backends() {
+        assert_fails(backend, program(backend), kind, facts);
+    }
+}
+
 /// Asserts that `source` faults on every backend, when it is run or at the latest when it is read.
 #[track_caller]
 pub fn check_fault<const N: usize>(source: impl Source<N>, facts: &[&str]) {
-    for backend in backends() {
-        let outcome = source.run(&backend).and_then(Array::into_vec);
-        assert_fails(&backend, outcome, ErrorKind::Fault, facts);
-    }
+    check_error(ErrorKind::Fault, facts, |backend| source.run(backend)?.into_vec());
 }
 
 /// As [`assert_fails`], for one fact, where the caller's line says enough about the case.

@@ -4,27 +4,25 @@ use skel::ErrorKind::Shape;
 use skel::Result;
 use skel::prelude::*;
 use support::operators::{START, affine, compose, composition};
-use support::{assert_fails, backends, check, check_fault, random, seeded};
+use support::{backends, check, check_error, check_fault, random, seeded};
 
 /// Asserts that an operator that does not commute folds each label in order. The last label has no item.
-pub fn check_order(len: usize, groups: usize) -> Result<()> {
+pub fn check_order(len: usize, groups: usize) {
     let items = random([len], affine);
     let labels = seeded(2, len, |bits| (bits % 2 * (bits >> 9) % (groups as u64 - 1)) as i32);
     let mut expected = vec![START; groups];
-    for (&label, &item) in labels.iter().zip(items.read()?) {
+    for (&label, &item) in labels.iter().zip(items.read().unwrap()) {
         expected[label as usize] = compose(expected[label as usize], item);
     }
     let totals = items.reduce(START, composition()).by_label(View::from(&labels), groups);
     check(format!("{len} items"), totals, &expected);
-    Ok(())
 }
 
 #[test]
-fn any_associative_operator_keeps_its_order() -> Result<()> {
+fn any_associative_operator_keeps_its_order() {
     for [len, groups] in [[0, 2], [1, 2], [70_001, 4], [140_001, 1000], [100, 70_000]] {
-        check_order(len, groups)?;
+        check_order(len, groups);
     }
-    Ok(())
 }
 
 #[test]
@@ -51,7 +49,5 @@ fn bad_labels_are_errors() {
     check_fault(sums(&[0, 3], 3), &["index 3 ", "length of 3"]);
     check_fault(sums(&[-1, 0], 3), &["length of 3"]);
     check_fault(sums(&[0, 0], 0), &["length of 0"]);
-    for backend in &backends() {
-        assert_fails(backend, sums(&[0], 3).run(backend), Shape, &["[1]", "[2]"]);
-    }
+    check_error(Shape, &["[1]", "[2]"], |on| sums(&[0], 3).run(on));
 }

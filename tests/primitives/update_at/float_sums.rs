@@ -3,14 +3,14 @@
 use skel::Result;
 use skel::prelude::*;
 use support::operators::double;
-use support::{assert_same, backends, seeded};
+use support::{assert_same, backends, check_run, seeded};
 
 use super::adding;
 
-fn sums<T: Float>(pairs: &[(usize, T)], room: usize, backend: &Backend) -> Result<Vec<T>> {
+fn sums<T: Float>(pairs: &[(usize, T)], room: usize, backend: &Backend) -> Result<Vector<T>> {
     let mut sums = Vector::full([room], T::of(0))?;
     sums.update_at(View::from(pairs), adding()).run(backend)?;
-    sums.into_vec()
+    Ok(sums)
 }
 
 /// Asserts that each sum is within `tolerance` of its values' sizes, and repeats its bits.
@@ -25,7 +25,7 @@ pub fn check_sums<T: Float>(pairs: &[(usize, T)], room: usize, tolerance: f64) -
         exact[index] = (next, lost + more, size + value.abs());
     }
     for backend in &backends() {
-        let got = sums(pairs, room, backend)?;
+        let got = sums(pairs, room, backend)?.into_vec()?;
         for (index, (&got, &(sum, lost, size))) in got.iter().zip(&exact).enumerate() {
             let got = f64::of(got);
             let sum = sum + lost;
@@ -35,7 +35,7 @@ pub fn check_sums<T: Float>(pairs: &[(usize, T)], room: usize, tolerance: f64) -
             );
         }
         let twin = if backend.memory().is_none() { &"cpu:5".parse()? } else { backend };
-        assert!(got == sums(pairs, room, twin)?, "{backend} differs from {twin}");
+        assert!(got == sums(pairs, room, twin)?.into_vec()?, "{backend} differs from {twin}");
     }
     Ok(())
 }
@@ -50,13 +50,12 @@ pub fn of_many_scales<T: Float>(len: usize, room: usize, step: i32) -> Vec<(usiz
 }
 
 #[test]
-fn twenty_million_ones() -> Result<()> {
-    for backend in &backends() {
+fn twenty_million_ones() {
+    check_run("ones", &[2e7], |backend| {
         let mut sum = Vector::full([1], 0.0_f32)?;
         sum.update_at(indices([20_000_000]).map(f!(|_| (0, 1.0))), adding()).run(backend)?;
-        assert_same(backend, "ones", sum.read()?, &[2e7]);
-    }
-    Ok(())
+        Ok(sum)
+    });
 }
 
 #[test]
@@ -86,7 +85,7 @@ fn many_tiny_values_count_beside_a_large_one() -> Result<()> {
 }
 
 #[test]
-fn nan_and_infinity_stay_with_their_index() -> Result<()> {
+fn nan_and_infinity_stay_with_their_index() {
     let (nan, inf) = (f32::NAN, f32::INFINITY);
     let rare = [
         (0, nan),
@@ -100,11 +99,7 @@ fn nan_and_infinity_stay_with_their_index() -> Result<()> {
         (5, 3e38),
     ];
     let pairs: Vec<_> = (0..7000).map(|n| (n % 7, 1.0)).chain(rare).collect();
-    for backend in &backends() {
-        let expected = [nan, inf, -inf, nan, nan, inf, 1000.0, 0.0];
-        assert_same(backend, "sums", &sums(&pairs, 8, backend)?, &expected);
-    }
-    Ok(())
+    check_run("sums", &[nan, inf, -inf, nan, nan, inf, 1000.0, 0.0], |on| sums(&pairs, 8, on));
 }
 
 #[test]

@@ -6,10 +6,9 @@ mod rules;
 mod small;
 
 use skel::ErrorKind::Fault;
-use skel::Result;
 use skel::prelude::*;
 use support::operators::{integer, mix};
-use support::{Item, assert_fails, backends, check_change, random, seeded};
+use support::{Item, backends, check_change, check_error, check_run, random, seeded};
 
 use crate::sizes::{PARTITION_TILE, ragged, sweep};
 
@@ -20,7 +19,8 @@ pub fn scattered<T>(len: usize, room: usize, make: fn(u64) -> T) -> Vec<(usize, 
     seeded(room as u64, len, |bits| (index(bits), make(bits)))
 }
 
-/// Asserts that `combine` folds `len` pairs into `room` places as `plain` does in a loop.
+/// Asserts that `combine` folds `len` pairs into `room` places as `plain` does in a loop. The
+/// signs of zeros count.
 pub fn check_folds<T: Item>(
     [len, room]: [usize; 2],
     make: fn(u64) -> T,
@@ -28,11 +28,17 @@ pub fn check_folds<T: Item>(
     plain: fn(T, T) -> T,
 ) {
     let pairs = scattered(len, room, make);
-    let before = random([room], make);
-    let mut expected = before.read().unwrap().to_vec();
+    let before = random([room], make).into_vec().unwrap();
+    let mut expected = before.clone();
     pairs.iter().for_each(|&(index, value)| expected[index] = plain(expected[index], value));
-    let fold = |x: &mut Vector<T>, on: &Backend| x.update_at(View::from(&pairs), combine).run(on);
-    check_change(format!("{len} pairs"), &before, fold, &expected);
+    for backend in &backends() {
+        let mut x = Vector::from(before.clone());
+        x.update_at(View::from(&pairs), combine).run(backend).unwrap();
+        for (n, (got, expected)) in x.read().unwrap().iter().zip(&expected).enumerate() {
+            let (got, expected) = (format!("{got:?}"), format!("{expected:?}"));
+            assert_eq!(got, expected, "{backend}: {n} of {room}, {len} pairs");
+        }
+    }
 }
 
 /// It is not associative.
@@ -48,11 +54,11 @@ pub fn adding<T: Number>() -> impl Func<(T, T), T> {
 pub fn check_stray(room: usize, combine: impl Func<(u32, u32), u32>) {
     let pairs: Vector<_> = (0..1000).map(|n| (if n == 900 { room } else { 0 }, 1)).collect();
     let facts = [&format!("index {room} "), &format!("length of {room}")[..]];
-    for backend in &backends() {
+    check_error(Fault, &facts, |on| {
         let mut x = random([1024], integer);
-        let outcome = x.slice_mut([1024 - room..]).update_at(&pairs, combine).run(backend);
-        assert_fails(backend, outcome.and_then(|()| x.read()), Fault, &facts);
-    }
+        x.slice_mut([1024 - room..]).update_at(&pairs, combine).run(on)?;
+        x.into_vec()
+    });
 }
 
 #[test]
@@ -127,30 +133,22 @@ fn an_index_out_of_range_is_named() {
 }
 
 #[test]
-fn a_position_is_checked_along_each_axis() -> Result<()> {
-    let add = |x: &mut Matrix<u32>, at: [i16; 2], on: &_| {
-        x.update_at(View::from(&[([1, 2], 5), (at, 7)]), adding()).run(on)
+fn a_position_is_checked_along_each_axis() {
+    let add = |at: [i16; 2], on: &Backend| {
+        let mut x = Matrix::full([2, 3], 0_u32)?;
+        x.update_at(View::from(&[([1, 2], 5), (at, 7)]), adding()).run(on).map(|()| x)
     };
-    let x = Matrix::full([2, 3], 0)?;
-    check_change("positions", &x, |x, on| add(x, [0, 1], on), &[0, 7, 0, 0, 0, 5]);
-    for backend in &backends() {
-        for (at, facts) in
-            [([0, 3], ["index 3 ", "length of 3"]), ([-1, 0], ["index", "length of 2"])]
-        {
-            let mut x = x.clone();
-            assert_fails(backend, add(&mut x, at, backend).and_then(|()| x.read()), Fault, &facts);
-        }
-    }
-    Ok(())
+    check_run("positions", &[0, 7, 0, 0, 0, 5], |on| add([0, 1], on));
+    check_error(Fault, &["index 3 ", "length of 3"], |on| add([0, 3], on)?.into_vec());
+    check_error(Fault, &["index", "length of 2"], |on| add([-1, 0], on)?.into_vec());
 }
 
 #[test]
-fn a_position_far_along_an_empty_target_is_a_fault() -> Result<()> {
+fn a_position_far_along_an_empty_target_is_a_fault() {
     let pairs = Vector::from(vec![([0_usize, 900_000_000], 7_u32)]);
-    for backend in &backends() {
+    check_error(Fault, &["length of 0"], |on| {
         let mut x = Matrix::full([0, 1_000_000_000], 0)?;
-        let outcome = x.update_at(&pairs, adding()).run(backend);
-        assert_fails(backend, outcome.and_then(|()| x.read()), Fault, &["length of 0"]);
-    }
-    Ok(())
+        x.update_at(&pairs, adding()).run(on)?;
+        x.into_vec()
+    });
 }

@@ -2,7 +2,7 @@
 
 use skel::Result;
 use skel::prelude::*;
-use support::{Item, assert_same, backends, check_change, devices, is_large_gpu, random};
+use support::{Item, assert_same, backends, check_change, devices, is_large_gpu};
 
 use super::{check_folds, scattered};
 
@@ -58,31 +58,6 @@ pub fn merge(mut a: Summary, b: Summary) -> Summary {
     a
 }
 
-/// As `check_folds`, and the signs of zeros count.
-pub fn check_bits<T: Item>(
-    [len, room]: [usize; 2],
-    make: fn(u64) -> T,
-    combine: impl Func<(T, T), T>,
-    plain: fn(T, T) -> T,
-) -> Result<()> {
-    let pairs = scattered(len, room, make);
-    let before = random([room], make);
-    let mut expected = before.read()?.to_vec();
-    pairs.iter().for_each(|&(index, value)| expected[index] = plain(expected[index], value));
-    for backend in &backends() {
-        let mut got = before.clone();
-        got.update_at(View::from(&pairs), combine).run(backend)?;
-        for (n, (got, expected)) in got.read()?.iter().zip(&expected).enumerate() {
-            assert_eq!(
-                format!("{got:?}"),
-                format!("{expected:?}"),
-                "{backend}: {n} of {room}, {len} pairs"
-            );
-        }
-    }
-    Ok(())
-}
-
 pub fn merging() -> impl Func<(Summary, Summary), Summary> {
     f!(|a, b| merge(a, b))
 }
@@ -96,12 +71,11 @@ fn is_atomic<T: Item>(combine: impl Func<(T, T), T>) -> Vec<bool> {
 }
 
 #[test]
-fn each_field_follows_its_own_rule() -> Result<()> {
+fn each_field_follows_its_own_rule() {
     assert!(!is_atomic(merging()).contains(&false));
     for sizes in [[0, 3], [1, 1], [70_001, 3], [140_001, 3000], [3000, 3000]] {
-        check_bits(sizes, summary, merging(), merge)?;
+        check_folds(sizes, summary, merging(), merge);
     }
-    Ok(())
 }
 
 #[test]
@@ -158,11 +132,10 @@ fn a_target_beyond_the_cache_is_taken_by_region() -> Result<()> {
 }
 
 #[test]
-fn the_last_value_stays() -> Result<()> {
+fn the_last_value_stays() {
     for sizes in [[140_001, 5], [140_001, 100_000]] {
-        check_bits(sizes, |bits| bits as u32, f!(|_, new| new), |_, new| new)?;
+        check_folds(sizes, |bits| bits as u32, f!(|_, new| new), |_, new| new);
     }
-    Ok(())
 }
 
 #[test]

@@ -3,13 +3,14 @@
 use skel::Result;
 
 use super::by_label::check_order;
+use super::check_folds;
 use super::float_sums::{check_sums, of_many_scales};
-use super::rules::{check_bits, merge, merging, summary};
+use super::rules::{merge, merging, summary};
 
 #[test]
-fn rules() -> Result<()> {
-    check_bits([301, 3], summary, merging(), merge)?;
-    check_bits([301, 600], summary, merging(), merge)
+fn rules() {
+    check_folds([301, 3], summary, merging(), merge);
+    check_folds([301, 600], summary, merging(), merge);
 }
 
 #[test]
@@ -21,6 +22,6 @@ fn float_sums() -> Result<()> {
 }
 
 #[test]
-fn by_label() -> Result<()> {
-    check_order(301, 4)
+fn by_label() {
+    check_order(301, 4);
 }

@@ -32,20 +32,19 @@ fn a_cuda_that_cannot_work_is_refused_with_the_cause() -> Result<()> {
         return refuse("cuda");
     }
     let Some(mock) = Mock::cuda() else { return Ok(()) };
-    assert_says(&mock, "MOCK_START", "100", "reports no CUDA device");
-    assert_says(&mock, "MOCK_START", "34", "is a stub");
-    assert_says(&mock, "MOCK_START", "803", "error 803");
-    assert_says(&mock, "MOCK_DRIVER", "11080", "driver is too old: it supports CUDA 11.8");
-    assert_says(&mock, "MOCK_DRIVER", "12040", "too old for NVRTC 13.0");
-    assert_says(&mock, "MOCK_DRIVER", "12040", "pip install nvidia-cuda-nvrtc-cu12`");
-    assert_says(&mock, "MOCK_ARCHITECTURE", "61", "sm_61 is too old");
-    assert_says(
-        &mock,
-        "MOCK_ARCHITECTURE",
-        "70",
-        "for sm_70. Run `pip install nvidia-cuda-nvrtc-cu12`",
-    );
-    assert_says(&mock, "MOCK_NVRTC", "11040", "too old: it is NVRTC 11.4");
+    for (variable, value, words) in [
+        ("MOCK_START", "100", "reports no CUDA device"),
+        ("MOCK_START", "34", "is a stub"),
+        ("MOCK_START", "803", "error 803"),
+        ("MOCK_DRIVER", "11080", "driver is too old: it supports CUDA 11.8"),
+        ("MOCK_DRIVER", "12040", "too old for NVRTC 13.0"),
+        ("MOCK_DRIVER", "12040", "pip install nvidia-cuda-nvrtc-cu12`"),
+        ("MOCK_ARCHITECTURE", "61", "sm_61 is too old"),
+        ("MOCK_ARCHITECTURE", "70", "for sm_70. Run `pip install nvidia-cuda-nvrtc-cu12`"),
+        ("MOCK_NVRTC", "11040", "too old: it is NVRTC 11.4"),
+    ] {
+        assert_says(&mock, variable, value, words);
+    }
     assert_says(&mock, "SKEL_NVRTC", mock.path(EMPTY), "nvrtcVersion");
     assert_says(&mock, "SKEL_NVRTC", mock.path("source.c"), "cannot load");
     assert_says(&mock, "SKEL_NVRTC", mock.path("nowhere"), "NVRTC was not found");
