@@ -68,10 +68,8 @@ impl Vantage {
     /// At `time` seconds after the GPS time `epoch`.
     pub fn new(site: &Site, epoch: f64, time: f64, [earth, sun]: [&Ephemeris; 2]) -> Result<Self> {
         let gps = epoch + time;
-        let motion = |body: &Ephemeris| {
-            body.at(gps).map(|motion| [motion.position, motion.velocity].map(DVec3::from))
-        };
-        let ([earth, earth_rate], [sun, sun_rate]) = (motion(earth)?, motion(sun)?);
+        let earth = earth.at(gps)?;
+        let sun = sun.at(gps)?;
 
         let turned = Orientation::at(gps);
         let rho = DMat3::from_rotation_z(turned.sidereal) * site.vertex();
@@ -81,9 +79,9 @@ impl Vantage {
         let to_sky = DMat3::from_rotation_z(turned.mean_sidereal);
         Ok(Self {
             time,
-            position: earth + to_j2000 * rho,
-            velocity: earth_rate + to_j2000 * rho_rate,
-            from_sun: [earth - sun, earth_rate - sun_rate],
+            position: earth.position + to_j2000 * rho,
+            velocity: earth.velocity + to_j2000 * rho_rate,
+            from_sun: [earth.position - sun.position, earth.velocity - sun.velocity],
             einstein: einstein(gps),
             response: to_sky * site.response() * to_sky.transpose(),
         })

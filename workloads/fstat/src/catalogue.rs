@@ -72,7 +72,8 @@ impl Observation {
                 for body in [&self.earth, &self.sun] {
                     // To 300 m, so that rounding does not tell.
                     let place = body.at(start.since(0.0) + file.duration() / 2.0)?.position;
-                    place.iter().for_each(|it| digest.update(&((it * 1e6) as i64).to_le_bytes()));
+                    let place = place.to_array().map(|it| (it * 1e6) as i64);
+                    digest.update(place.map(i64::to_le_bytes).as_flattened());
                 }
                 sum = sum.wrapping_add(digest.finalize());
             }

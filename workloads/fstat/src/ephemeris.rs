@@ -1,12 +1,13 @@
 //! Tables of where the Earth or the Sun is.
 
-use std::array;
 use std::fmt;
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use anyhow::{Context, bail, ensure};
 use flate2::read::MultiGzDecoder;
+use glam::DVec3;
 
 use crate::{Error, Result};
 
@@ -23,8 +24,8 @@ type Record = [f64; 10];
 
 /// Where a body is, in light-seconds from the solar system's barycentre, on J2000 equatorial axes.
 pub(crate) struct Motion {
-    pub position: [f64; 3],
-    pub velocity: [f64; 3],
+    pub position: DVec3,
+    pub velocity: DVec3,
 }
 
 /// The path of the Earth or the Sun, from a table in LALSuite's format.
@@ -56,9 +57,9 @@ impl Ephemeris {
     /// As [`open`](Self::open).
     pub fn from_bytes(name: &str, bytes: &[u8]) -> Result<Self> {
         let text = if bytes.starts_with(b"\x1f\x8b") {
-            read_all(MultiGzDecoder::new(bytes)).map_err(|why| format!("cannot unpack it: {why}"))
+            read_all(MultiGzDecoder::new(bytes)).context("cannot unpack it")
         } else {
-            read_all(bytes).map_err(|why| why.to_string())
+            read_all(bytes).map_err(Into::into)
         };
         let table = text.and_then(|text| parse(&encoding_rs::UTF_8.decode(&text).0));
         let (step, records) = table.map_err(|why| Error::file(name, why))?;
@@ -91,7 +92,7 @@ impl Ephemeris {
     /// Checks that each table is of its own body, since one format serves both.
     pub(crate) fn check_bodies(earth: &Self, sun: &Self) -> Result<()> {
         for (table, body, orbit) in [(earth, "Earth", 480.0..520.0), (sun, "Sun", 0.0..10.0)] {
-            let distance = table.records[0][1..4].iter().map(|x| x * x).sum::<f64>().sqrt();
+            let distance = DVec3::from_slice(&table.records[0][1..]).length();
             if !orbit.contains(&distance) {
                 let place = format!("{distance:.1} light-seconds from the barycentre");
                 let cause = format!("it is not the {body}'s: it starts {place}");
@@ -112,11 +113,8 @@ impl Ephemeris {
         }
         let [time, vectors @ ..] = self.records[(((gps - from) / self.step) as usize).min(last)];
         let d = gps - time;
-        let [p, v, g] = [0, 3, 6].map(|at| &vectors[at..]);
-        Ok(Motion {
-            position: array::from_fn(|i| p[i] + v[i] * d + g[i] * d * d / 2.0),
-            velocity: array::from_fn(|i| v[i] + g[i] * d),
-        })
+        let [p, v, g] = [0, 3, 6].map(|at| DVec3::from_slice(&vectors[at..]));
+        Ok(Motion { position: p + v * d + g * d * d / 2.0, velocity: v + g * d })
     }
 }
 
@@ -134,62 +132,52 @@ fn read_all(stream: impl Read) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// What was read, or why it cannot be.
-type Parsed<T> = std::result::Result<T, String>;
-
 /// The step and the records.
-fn parse(text: &str) -> Parsed<(f64, Vec<Record>)> {
-    if text.contains('\0') {
-        return Err("it is not text".into());
-    }
+fn parse(text: &str) -> anyhow::Result<(f64, Vec<Record>)> {
+    ensure!(!text.contains('\0'), "it is not text");
     let mut numbers = numbers(text);
-    let mut header = || numbers.next().ok_or("it lacks the header: start, step and count")?;
+    let mut header = || numbers.next().context("it lacks the header: start, step and count")?;
     let (_, (step_line, step), (count_line, count)) = (header()?, header()?, header()?);
-    if step <= 0.0 {
-        return Err(format!("line {step_line}: the step, {step} s, is not positive"));
-    }
-    if count < 1.0 || count.fract() != 0.0 {
-        return Err(format!("line {count_line}: {count:?} is no count of records"));
-    }
+    ensure!(step > 0.0, "line {step_line}: the step, {step} s, is not positive");
+    let is_count = count >= 1.0 && count.fract() == 0.0;
+    ensure!(is_count, "line {count_line}: {count:?} is no count of records");
 
     let mut records: Vec<Record> = Vec::new();
     let mut record = Record::default();
     let mut column = 0;
     for number in numbers {
         let (line, value) = number?;
-        let due = records.first().map_or(value, |first| first[0] + records.len() as f64 * step);
-        if records.len() as f64 == count {
-            return Err(format!("line {line}: there is more than the header's {count} records"));
-        } else if column == 0 && (value - due).abs() > SLACK {
-            return Err(format!("line {line}: a record for GPS {due} is due, but this is {value}"));
-        } else if column > 0 {
+        let done = records.len() as f64;
+        ensure!(done < count, "line {line}: there is more than the header's {count} records");
+        if column == 0 {
+            let due = records.first().map_or(value, |first| first[0] + done * step);
+            let is_due = (value - due).abs() <= SLACK;
+            ensure!(is_due, "line {line}: a record for GPS {due} is due, but this is {value}");
+        } else {
             let (vector, bound) = BOUNDS[(column - 1) / 3];
-            if value.abs() > bound {
-                let unit = "in light-seconds and seconds";
-                return Err(format!(
-                    "line {line}: {value:?} is too large for the {vector}, {unit}"
-                ));
-            }
+            ensure!(
+                value.abs() <= bound,
+                "line {line}: {value:?} is too large for the {vector}, in light-seconds and seconds"
+            );
         }
         record[column] = value;
         column = (column + 1) % record.len();
         records.extend((column == 0).then_some(record));
     }
-    if (records.len() as f64) < count {
-        return Err(format!("it is cut short, at {} of its {count} records", records.len()));
-    }
+    let found = records.len();
+    ensure!(found as f64 == count, "it is cut short, at {found} of its {count} records");
     Ok((step, records))
 }
 
 /// Every number outside comments, with its line. Older files wrap a record over four lines.
-fn numbers(text: &str) -> impl Iterator<Item = Parsed<(usize, f64)>> {
+fn numbers(text: &str) -> impl Iterator<Item = anyhow::Result<(usize, f64)>> {
     // A lone carriage return also ends a comment.
     let lines = text.lines().flat_map(|line| line.split('\r')).zip(1..);
     lines.flat_map(|(text, line)| {
         let bare = text.split_once('#').map_or(text, |(bare, _)| bare);
         bare.split_whitespace().map(move |word| match word.parse::<f64>() {
             Ok(value) if value.is_finite() => Ok((line, value)),
-            _ => Err(format!("line {line}: '{word:.40}' is not a finite number")),
+            _ => bail!("line {line}: '{word:.40}' is not a finite number"),
         })
     })
 }
@@ -207,7 +195,8 @@ mod tests {
             [(95.0, 1.0, -5.0), (104.0, 1.0, 4.0), (106.0, 7.0, -4.0), (115.0, 7.0, 5.0)]
         {
             let Motion { position, velocity } = table.at(gps).unwrap();
-            assert_eq!((position, velocity), ([x, 2.0 * d, 2.0 * d * d], [0.0, 2.0, 4.0 * d]));
+            assert_eq!(position, DVec3::new(x, 2.0 * d, 2.0 * d * d));
+            assert_eq!(velocity, DVec3::new(0.0, 2.0, 4.0 * d));
         }
         for gps in [94.9, 115.1, f64::NAN] {
             let expected = format!("own: it covers GPS 95 to 115, but {gps} is needed");

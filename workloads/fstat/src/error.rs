@@ -37,8 +37,9 @@ pub enum Error {
 }
 
 impl Error {
+    /// A `cause` that has causes of its own is spelled with them all, outermost first.
     pub(crate) fn file(name: &str, cause: impl Display) -> Self {
-        Self::File { name: name.into(), cause: cause.to_string() }
+        Self::File { name: name.into(), cause: format!("{cause:#}") }
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::io::Read;
 use std::ops::Range;
 
+use anyhow::{Result, bail, ensure};
 use crc::{Algorithm, CRC_64_GO_ISO, Crc, Table};
 use skel::Complex;
 
@@ -15,7 +16,7 @@ const HEADER: usize = 48;
 /// Where the header holds the block's checksum.
 const CHECKSUM: Range<usize> = 32..40;
 /// The most bytes in a block: 37 kHz of an hour's transform.
-const LARGEST: u64 = 1 << 30;
+const LARGEST: i64 = 1 << 30;
 const DETECTORS: [&str; 15] =
     ["A1", "B1", "E1", "G1", "H1", "H2", "K1", "L1", "N1", "O1", "P1", "T1", "V1", "V2", "X1"];
 
@@ -62,11 +63,10 @@ pub struct Header {
 
 impl Header {
     /// Reads the next block into `block` and checks it, or finds that `stream` has ended.
-    pub fn read(stream: &mut impl Read, block: &mut Vec<u8>) -> Result<Option<Self>, String> {
+    pub fn read(stream: &mut impl Read, block: &mut Vec<u8>) -> Result<Option<Self>> {
         // The buffer grows as bytes arrive, never on the header's word.
         let mut fill = |block: &mut Vec<u8>, len: usize| {
-            let mut rest = stream.by_ref().take((len - block.len()) as u64);
-            rest.read_to_end(block).map_err(|why| why.to_string())
+            stream.by_ref().take((len - block.len()) as u64).read_to_end(block)
         };
         block.clear();
         if fill(block, HEADER)? == 0 {
@@ -75,14 +75,12 @@ impl Header {
         let header = Self::parse(block)?;
         let len = header.data_offset + BIN * header.bins.len();
         fill(block, len)?;
-        if block.len() < len {
-            return Err(format!("it is cut short, at {} of its {len} bytes", block.len()));
-        }
+        ensure!(block.len() == len, "it is cut short, at {} of its {len} bytes", block.len());
         header.check_contents(block)?;
         Ok(Some(header))
     }
 
-    fn parse(bytes: &[u8]) -> Result<Self, String> {
+    fn parse(bytes: &[u8]) -> Result<Self> {
         let version = |order: Order| f64::from_le_bytes(order.field(bytes, 0));
         let reads_as = |wanted: &[f64]| {
             let fits = |&order: &Order| bytes.len() >= 8 && wanted.contains(&version(order));
@@ -90,75 +88,63 @@ impl Header {
         };
         let order = match reads_as(&[2.0, 3.0]) {
             Some(order) if bytes.len() == HEADER => order,
-            None if reads_as(&[1.0]).is_some() => Err("it is of version 1, not 2 or 3")?,
-            None if bytes.starts_with(b"\x1f\x8b") => Err("it is gzipped; unpack it first")?,
-            None if bytes.len() >= 8 => Err("it does not start as an SFT of version 2 or 3 does")?,
-            _ => {
-                Err(format!("it is cut short, at {} of its header's {HEADER} bytes", bytes.len()))?
-            }
+            None if reads_as(&[1.0]).is_some() => bail!("it is of version 1, not 2 or 3"),
+            None if bytes.starts_with(b"\x1f\x8b") => bail!("it is gzipped; unpack it first"),
+            None if bytes.len() >= 8 => bail!("it does not start as an SFT of version 2 or 3 does"),
+            _ => bail!("it is cut short, at {} of its header's {HEADER} bytes", bytes.len()),
         };
 
         let integer = |offset| i32::from_le_bytes(order.field(bytes, offset));
         let [seconds, nanoseconds, first, count, comment] = [8, 12, 24, 28, 44].map(integer);
         let duration = f64::from_le_bytes(order.field(bytes, 16));
         let len = HEADER as i64 + i64::from(comment) + BIN as i64 * i64::from(count);
-        Err(if !(0..1_000_000_000).contains(&nanoseconds) {
-            format!("its start has {nanoseconds} nanoseconds, outside 0 to 999999999")
-        } else if !(duration > 0.0 && duration.is_finite()) {
-            format!("its duration is {duration:?} s, which is not a positive number")
-        } else if first < 0 {
-            format!("its first bin is {first}, which is negative")
-        } else if count < 1 {
-            format!("its bin count is {count}, which is not positive")
-        } else if comment < 0 || comment % 8 != 0 {
-            format!("its comment has {comment} bytes, which is not 0 or a positive multiple of 8")
-        } else if len as u64 > LARGEST {
-            format!("its header claims {len} bytes, and the limit is {} GiB", LARGEST >> 30)
-        } else {
-            return Ok(Self {
-                order,
-                start: Gps { seconds, nanoseconds: nanoseconds as u32 },
-                duration,
-                bins: first as usize..first as usize + count as usize,
-                detector: bytes[40..42].escape_ascii().to_string(),
-                data_offset: HEADER + comment as usize,
-                checksum: u64::from_le_bytes(order.field(bytes, CHECKSUM.start)),
-                version: version(order),
-                window: u16::from_le_bytes(order.field(bytes, 42)),
-            });
+        ensure!(
+            (0..1_000_000_000).contains(&nanoseconds),
+            "its start has {nanoseconds} nanoseconds, outside 0 to 999999999"
+        );
+        let is_positive = duration > 0.0 && duration.is_finite();
+        ensure!(is_positive, "its duration is {duration:?} s, which is not a positive number");
+        ensure!(first >= 0, "its first bin is {first}, which is negative");
+        ensure!(count >= 1, "its bin count is {count}, which is not positive");
+        ensure!(
+            comment >= 0 && comment % 8 == 0,
+            "its comment has {comment} bytes, which is not 0 or a positive multiple of 8"
+        );
+        let limit = LARGEST >> 30;
+        ensure!(len <= LARGEST, "its header claims {len} bytes, and the limit is {limit} GiB");
+        Ok(Self {
+            order,
+            start: Gps { seconds, nanoseconds: nanoseconds as u32 },
+            duration,
+            bins: first as usize..first as usize + count as usize,
+            detector: bytes[40..42].escape_ascii().to_string(),
+            data_offset: HEADER + comment as usize,
+            checksum: u64::from_le_bytes(order.field(bytes, CHECKSUM.start)),
+            version: version(order),
+            window: u16::from_le_bytes(order.field(bytes, 42)),
         })
     }
 
-    fn check_contents(&self, block: &[u8]) -> Result<(), String> {
+    fn check_contents(&self, block: &[u8]) -> Result<()> {
         // First, since damage explains whatever else is wrong.
-        if checksum(block) != self.checksum {
-            return Err("its checksum is wrong, so it is damaged".into());
-        }
-        if !DETECTORS.contains(&&*self.detector) {
-            return Err(format!("its detector, '{}', is unknown", self.detector));
-        }
+        ensure!(checksum(block) == self.checksum, "its checksum is wrong, so it is damaged");
+        let detector = self.detector.as_str();
+        ensure!(DETECTORS.contains(&detector), "its detector, '{detector}', is unknown");
         let comment = &block[HEADER..self.data_offset];
-        let data = &block[self.data_offset..];
-        match comment.iter().position(|&byte| byte == 0) {
-            None if !comment.is_empty() => Err("its comment does not end in a NUL")?,
-            Some(end) if comment[end..].iter().any(|&byte| byte != 0) => {
-                Err("its comment has text after a NUL")?
-            }
-            _ => {}
-        }
-        match self.order.bins(data).position(|bin| !bin.is_finite()) {
-            Some(at) => Err(format!("bin {} is not finite", self.bins.start + at)),
+        ensure!(comment.is_empty() || comment.contains(&0), "its comment does not end in a NUL");
+        let mut padding = comment.iter().skip_while(|&&byte| byte != 0);
+        ensure!(padding.all(|&byte| byte == 0), "its comment has text after a NUL");
+        match self.order.bins(&block[self.data_offset..]).position(|bin| !bin.is_finite()) {
+            Some(at) => bail!("bin {} is not finite", self.bins.start + at),
             None => Ok(()),
         }
     }
 
     /// Checks that this block may come next after `before` in one file.
-    pub fn check_follows(&self, before: &Self) -> Result<(), String> {
-        fn same<T: PartialEq + Display>(what: &str, now: T, before: T) -> Result<(), String> {
-            if now == before {
-                return Ok(());
-            }
-            Err(format!("its {what} is {now}, but that of the block before is {before}"))
+    pub fn check_follows(&self, before: &Self) -> Result<()> {
+        fn same<T: PartialEq + Display>(what: &str, now: T, before: T) -> Result<()> {
+            ensure!(now == before, "its {what} is {now}, but that of the block before is {before}");
+            Ok(())
         }
         same("version", self.version, before.version)?;
         same("duration", self.duration, before.duration)?;
@@ -166,11 +152,8 @@ impl Header {
         same("bin count", self.bins.len(), before.bins.len())?;
         same("detector", &self.detector, &before.detector)?;
         same("window", self.window, before.window)?;
-        if self.start <= before.start {
-            let now = self.start;
-            let before = before.start;
-            return Err(format!("it starts at GPS {now}, not after the block before, at {before}"));
-        }
+        let [now, before] = [self.start, before.start];
+        ensure!(now > before, "it starts at GPS {now}, not after the block before, at {before}");
         Ok(())
     }
 }

@@ -10,6 +10,7 @@ use std::ops::Range;
 use std::path::{self, Path, PathBuf};
 use std::time::SystemTime;
 
+use anyhow::{Context, ensure};
 use skel::Complex;
 
 pub(crate) use self::block::encode;
@@ -162,14 +163,12 @@ trait Stream: Read + Seek {}
 impl<T: Read + Seek> Stream for T {}
 
 impl Store {
-    fn open(path: &Path) -> io::Result<(Self, Index)> {
+    fn open(path: &Path) -> anyhow::Result<(Self, Index)> {
         let file = File::open(path)?;
         let found = file.metadata()?;
-        if found.is_dir() {
-            return Err(io::Error::other("it is a folder"));
-        }
+        ensure!(!found.is_dir(), "it is a folder");
         let mut kept = (!found.is_file()).then(Vec::new);
-        let index = Index::scan(BufReader::new(file), kept.as_mut()).map_err(io::Error::other)?;
+        let index = Index::scan(BufReader::new(file), kept.as_mut())?;
         let store = match kept {
             Some(bytes) => Self::Memory(bytes),
             None => Self::Disk(path::absolute(path)?, stamp(&found)),
@@ -209,22 +208,19 @@ struct Block {
 
 impl Index {
     /// Checks every block of `stream`, and copies them to `kept`.
-    fn scan(
-        mut stream: impl Read,
-        mut kept: Option<&mut Vec<u8>>,
-    ) -> std::result::Result<Self, String> {
+    fn scan(mut stream: impl Read, mut kept: Option<&mut Vec<u8>>) -> anyhow::Result<Self> {
         let mut starts = Vec::new();
         let mut blocks = Vec::new();
         let mut last = None;
         let mut block = Vec::new();
         let mut offset = 0;
         for number in 1_u64.. {
-            let placed = |cause| format!("block {number}: {cause}");
-            let Some(header) = Header::read(&mut stream, &mut block).map_err(placed)? else {
+            let placed = || format!("block {number}");
+            let Some(header) = Header::read(&mut stream, &mut block).with_context(placed)? else {
                 break;
             };
             if let Some(before) = &last {
-                header.check_follows(before).map_err(placed)?;
+                header.check_follows(before).with_context(placed)?;
             }
             starts.push(header.start);
             let Header { order, checksum, .. } = header;
@@ -232,14 +228,15 @@ impl Index {
             offset += block.len() as u64;
             last = Some(header);
             if let Some(kept) = &mut kept {
-                if offset > LARGEST_PIPE {
-                    let limit = LARGEST_PIPE >> 30;
-                    return Err(format!("a pipe may hold {limit} GiB; save this one to a file"));
-                }
+                let limit = LARGEST_PIPE >> 30;
+                ensure!(
+                    offset <= LARGEST_PIPE,
+                    "a pipe may hold {limit} GiB; save this one to a file"
+                );
                 kept.extend(&block);
             }
         }
-        Ok(Self { common: last.ok_or("it is empty")?, starts, blocks })
+        Ok(Self { common: last.context("it is empty")?, starts, blocks })
     }
 }
 
