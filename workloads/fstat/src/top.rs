@@ -23,17 +23,6 @@ impl Candidate {
     pub fn new(template: usize, bin: usize, two_f: f32) -> Self {
         Self { template, bin, two_f }
     }
-
-    /// Ties go to the earlier, so a list does not depend on the order of the offers.
-    fn outranks(self, other: Self) -> bool {
-        if self.two_f != other.two_f {
-            self.two_f > other.two_f
-        } else if self.template != other.template {
-            self.template < other.template
-        } else {
-            self.bin < other.bin
-        }
-    }
 }
 
 /// The candidates with the greatest 2F so far. To merge two lists, [`extend`](Extend::extend) one.
@@ -106,7 +95,9 @@ impl TopList {
     }
 
     fn prune(&mut self) {
-        self.best.sort_by(|a, b| b.outranks(*a).cmp(&a.outranks(*b)));
+        // Ties go to the earlier, so a list does not depend on the order of the offers.
+        let rank = |it: &Candidate| (-it.two_f, it.template, it.bin);
+        self.best.sort_by(|a, b| rank(a).partial_cmp(&rank(b)).expect("no NaN joins a list"));
         self.best.truncate(self.len);
         if let Some(last) = self.best.get(self.len.wrapping_sub(1)) {
             self.least = last.two_f;
