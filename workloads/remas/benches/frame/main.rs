@@ -11,6 +11,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use clap::Parser;
 use skel::{Backend, Float, Rng};
 use skel_remas::{BANDS, Follower, HOP, Mode, Options, Score};
 
@@ -29,25 +30,33 @@ const SIZES: [(&str, usize, usize); 7] = [
 /// Each case runs for this long, and for at least so many frames.
 const BUDGET: (Duration, usize) = (Duration::from_millis(120), 100);
 
+/// Times one frame of the score follower.
+#[derive(Parser)]
+struct Args {
+    /// A backend to time, as often as you like [default: the automatic choice]
+    #[arg(long = "backend", value_name = "NAME")]
+    backends: Vec<Backend>,
+    /// Order of the divergence
+    #[arg(long, value_name = "B", default_value_t = Options::default().beta)]
+    #[arg(allow_negative_numbers = true)]
+    beta: f64,
+    /// The player's A [default: estimated]
+    #[arg(long, value_name = "HZ")]
+    tuning: Option<f64>,
+    /// Time ReMAS as it was published
+    #[arg(long)]
+    paper: bool,
+    /// Cargo adds it.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
 fn main() -> Result<()> {
-    let mut backends = Vec::new();
+    let Args { mut backends, beta, tuning, paper, .. } = Args::parse();
     let mut options = Options::default();
-    let mut arguments = std::env::args().skip(1);
-    while let Some(argument) = arguments.next() {
-        let mut value = || arguments.next().ok_or(format!("{argument} needs a value"));
-        match &*argument {
-            "--backend" => backends.push(value()?.parse()?),
-            "--beta" => options.beta = value()?.parse()?,
-            "--tuning" => options.tuning = Some(value()?.parse()?),
-            "--paper" => options.mode = Mode::Paper,
-            "--bench" => {}
-            _ => {
-                return Err(
-                    format!("{argument} is not --backend, --beta, --tuning or --paper").into()
-                );
-            }
-        }
-    }
+    options.beta = beta;
+    options.tuning = tuning;
+    options.mode = if paper { Mode::Paper } else { Mode::Recover };
     if backends.is_empty() {
         backends.push(Backend::auto()?);
     }
