@@ -6,6 +6,11 @@ pub fn parse(text: &str) -> Option<f64> {
     (value.is_finite() || !text.contains(|c: char| c.is_ascii_digit())).then_some(value)
 }
 
+/// Whether `text` is one digit or more, and nothing else.
+pub fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit())
+}
+
 /// Fortran marks a double's exponent with `D`, and drops the letter to fit a third digit.
 fn with_plain_exponent(text: &str) -> Option<String> {
     let (mantissa, exponent) = text.split_once(['d', 'D']).or_else(|| {

@@ -102,14 +102,7 @@ impl Checkpoint {
 
     /// Takes `progress` as far as the file has it, if there is one.
     pub fn resume(&self, progress: &mut Progress) -> Result<()> {
-        let read =
-            self.read().with_context(|| format!("cannot resume from {}", self.path.display()))?;
-        if let Some(Contents { next, singular, candidates, .. }) = read {
-            (progress.next, progress.singular) = (next, singular);
-            let candidate = |(template, bin, two_f)| Candidate::new(template, bin, two_f);
-            progress.top.extend(candidates.into_iter().map(candidate));
-        }
-        Ok(())
+        self.read(progress).with_context(|| format!("cannot resume from {}", self.path.display()))
     }
 
     /// Saves `progress` if it is time to, or the share is done.
@@ -134,14 +127,14 @@ impl Checkpoint {
         Ok(())
     }
 
-    fn read(&self) -> Result<Option<Contents>> {
+    fn read(&self, progress: &mut Progress) -> Result<()> {
         let mut file = match File::open(&self.path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
             opened => opened?,
         };
         // As `mktemp` leaves it.
         if file.metadata()?.len() == 0 {
-            return Ok(None);
+            return Ok(());
         }
         const FOREIGN: &str = "it is damaged, or is not a checkpoint";
         let Header { format, version } =
@@ -152,20 +145,25 @@ impl Checkpoint {
             "it is of version {version}, and this skel reads version {VERSION}"
         );
         file.rewind()?;
-        let contents: Contents = serde_json::from_reader(BufReader::new(&file)).context(FOREIGN)?;
+        let Contents { search, next, singular, candidates, .. } =
+            serde_json::from_reader(BufReader::new(&file)).context(FOREIGN)?;
 
-        let differs = |name: &&String| contents.search.get(*name) != self.search.get(*name);
+        let differs = |name: &&String| search.get(*name) != self.search.get(*name);
         let others: Vec<_> = self.search.keys().filter(differs).map(String::as_str).collect();
         ensure!(
             others.is_empty(),
             "it is of a search with other {}; repeat that search, or name another file",
             others.join(", ")
         );
-        let done = self.share.start..contents.next;
+        let done = self.share.start..next;
         let is_found = |&(template, bin, _): &_| done.contains(&template) && bin < self.bins;
         let is_sound =
-            done.start <= done.end && done.end <= self.share.end && contents.singular <= done.len();
-        ensure!(is_sound && contents.candidates.iter().all(is_found), FOREIGN);
-        Ok(Some(contents))
+            done.start <= done.end && done.end <= self.share.end && singular <= done.len();
+        ensure!(is_sound && candidates.iter().all(is_found), FOREIGN);
+
+        (progress.next, progress.singular) = (next, singular);
+        let candidate = |(template, bin, two_f)| Candidate::new(template, bin, two_f);
+        progress.top.extend(candidates.into_iter().map(candidate));
+        Ok(())
     }
 }

@@ -194,7 +194,7 @@ impl Args {
         let timing = runner.timing();
         if let Some(path) = &self.output {
             Output::check(path)?
-                .write(|out| rows::write(out, problem, runner.detectors(), outcome))?;
+                .write(|out| rows::write(out, problem, &runner.detectors, outcome))?;
         }
         match (&self.plot, outcome, outcome.peak()) {
             (None, ..) => {}
@@ -216,7 +216,7 @@ impl Args {
             report::count(bins, "bin"),
         ));
         report::note(search::stages(&timing, templates));
-        outcome.report_singular(runner.detectors());
+        outcome.report_singular(&runner.detectors);
         match loudest {
             Some(loudest) => loudest.report(),
             None => report::note("no bin reaches the threshold"),

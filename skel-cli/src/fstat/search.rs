@@ -51,7 +51,7 @@ pub struct Runner<'a> {
     backend: Backend,
     search: Search,
     /// Those whose own 2F is wanted.
-    detectors: Vec<String>,
+    pub detectors: Vec<String>,
     /// The time of the stages, for as long as they were timed.
     timing: Option<Timing>,
 }
@@ -69,10 +69,6 @@ impl<'a> Runner<'a> {
         search.time_stages(true);
         let detectors = search.detectors().filter(|_| per_detector).map(String::from).collect();
         Ok(Self { problem, backend, search, detectors, timing: None })
-    }
-
-    pub fn detectors(&self) -> &[String] {
-        &self.detectors
     }
 
     pub fn timing(&self) -> Timing {

@@ -7,6 +7,7 @@ use skel_fstat::Sky;
 
 use super::steps::{MOST_TEMPLATES, Steps};
 use super::values::finite;
+use crate::decimal::is_digits;
 
 #[derive(Clone, Copy)]
 pub enum Angle {
@@ -55,10 +56,6 @@ const MINUS: [char; 2] = ['-', '\u{2212}'];
 
 fn unsigned(text: &str) -> &str {
     text.strip_prefix(MINUS).or(text.strip_prefix('+')).unwrap_or(text)
-}
-
-fn is_digits(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit())
 }
 
 fn is_whole(text: &str) -> bool {

@@ -3,6 +3,8 @@
 use std::num::IntErrorKind;
 
 use anyhow::{Context, Result, bail, ensure};
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
 
 use super::next_data;
 use crate::lines::Lines;
@@ -13,43 +15,30 @@ const MOST: u64 = u32::MAX as u64;
 /// A row costs memory even if the file spends no byte on it.
 const MOST_EMPTY_ROWS: u64 = 1 << 26;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Layout {
     Coordinate,
     Array,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Field {
+    #[value(alias = "double")]
     Real,
+    #[value(alias = "unsigned-integer")]
     Integer,
     Complex,
     Pattern,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Symmetry {
     General,
     Symmetric,
+    #[value(name = "skew-symmetric")]
     Skew,
     Hermitian,
 }
-
-const LAYOUTS: &[(&str, Layout)] = &[("coordinate", Layout::Coordinate), ("array", Layout::Array)];
-const FIELDS: &[(&str, Field)] = &[
-    ("real", Field::Real),
-    ("double", Field::Real),
-    ("integer", Field::Integer),
-    ("unsigned-integer", Field::Integer),
-    ("complex", Field::Complex),
-    ("pattern", Field::Pattern),
-];
-const SYMMETRIES: &[(&str, Symmetry)] = &[
-    ("general", Symmetry::General),
-    ("symmetric", Symmetry::Symmetric),
-    ("skew-symmetric", Symmetry::Skew),
-    ("hermitian", Symmetry::Hermitian),
-];
 
 /// What a file says of itself, within the limits above.
 #[derive(Clone, Copy)]
@@ -128,15 +117,15 @@ fn banner(text: &str) -> Result<(bool, Layout, Field, Symmetry)> {
              but found '{text:.60}'"
         );
     };
-    let (layout, field) = (keyword(layout, "format", LAYOUTS)?, keyword(field, "field", FIELDS)?);
+    let (layout, field) = (keyword(layout, "format")?, keyword(field, "field")?);
     ensure!((layout, field) != (Layout::Array, Field::Pattern), "an array cannot be a pattern");
-    Ok((object == "vector", layout, field, keyword(symmetry, "symmetry", SYMMETRIES)?))
+    Ok((object == "vector", layout, field, keyword(symmetry, "symmetry")?))
 }
 
-fn keyword<T: Copy>(word: &str, role: &str, known: &[(&str, T)]) -> Result<T> {
-    let found = known.iter().find(|(name, _)| *name == word).map(|&(_, meaning)| meaning);
-    found.with_context(|| {
-        let names: Vec<_> = known.iter().map(|&(name, _)| name).collect();
+fn keyword<T: ValueEnum>(word: &str, role: &str) -> Result<T> {
+    T::from_str(word, false).ok().with_context(|| {
+        let known: Vec<_> = T::value_variants().iter().filter_map(T::to_possible_value).collect();
+        let names: Vec<_> = known.iter().flat_map(PossibleValue::get_name_and_aliases).collect();
         format!("the {role} '{word:.40}' is none of {}", names.join(", "))
     })
 }

@@ -213,7 +213,7 @@ impl Args {
     }
 
     fn report(&self, Followed { curve, timing, losses, tuning }: &Followed, backend: &Backend) {
-        let rows = curve.seen();
+        let rows = curve.seen;
         let audio = self.audio_name();
         if timing.frames() == 0 {
             report::warn(format_args!("{audio} is shorter than one frame, so there are no rows"));

@@ -9,7 +9,8 @@ const MOST_POINTS: usize = 8192;
 #[derive(Default)]
 pub struct Curve {
     points: Vec<(f64, f64)>,
-    seen: u64,
+    /// How many points were pushed.
+    pub seen: u64,
     halvings: u32,
 }
 
@@ -23,11 +24,6 @@ impl Curve {
             self.points.push((audio_seconds, score_seconds));
         }
         self.seen += 1;
-    }
-
-    /// How many points were pushed.
-    pub fn seen(&self) -> u64 {
-        self.seen
     }
 
     pub fn plot<'a>(&'a self, title: &'a str) -> Plot<'a> {

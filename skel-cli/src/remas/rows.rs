@@ -11,15 +11,11 @@ use crate::output::{self, Output};
 
 pub struct Rows {
     failure: String,
-    sink: Sink,
+    writer: Box<dyn Write>,
+    /// Unless each row leaves at once, they wait for the output in a file without a name, of which an
+    /// interrupted run leaves nothing.
+    waiting: Option<(File, Output)>,
     has_confidence: bool,
-}
-
-enum Sink {
-    /// Each row leaves at once.
-    Live(LineWriter<Box<dyn Write>>),
-    /// Rows wait in a file without a name, of which an interrupted run leaves nothing.
-    Whole(BufWriter<File>, Output),
 }
 
 impl Rows {
@@ -27,14 +23,15 @@ impl Rows {
     /// [`Self::finish`].
     pub fn open(path: &Path, live: bool, has_confidence: bool) -> Result<Self> {
         let output = Output::check(path)?;
-        let mut failure = output::failure(path);
-        let sink = if live || output.is_stream() {
-            Sink::Live(LineWriter::new(output.open()?))
+        let mut rows = if live || output.is_stream() {
+            let writer = Box::new(LineWriter::new(output.open()?));
+            Self { failure: output::failure(path), writer, waiting: None, has_confidence }
         } else {
-            failure = format!("cannot write a temporary file for {}", path.display());
-            Sink::Whole(BufWriter::new(tempfile::tempfile().context(failure.clone())?), output)
+            let failure = format!("cannot write a temporary file for {}", path.display());
+            let file = tempfile::tempfile().context(failure.clone())?;
+            let writer = Box::new(BufWriter::new(file.try_clone().context(failure.clone())?));
+            Self { failure, writer, waiting: Some((file, output)), has_confidence }
         };
-        let mut rows = Self { failure, sink, has_confidence };
         rows.write("audio_seconds,score_seconds", "confidence")?;
         Ok(rows)
     }
@@ -44,10 +41,10 @@ impl Rows {
         self.write(&format!("{audio_seconds:.6},{score_seconds:.6}"), &format!("{confidence:.3}"))
     }
 
-    pub fn finish(self) -> Result<()> {
-        let Sink::Whole(waiting, output) = self.sink else { return Ok(()) };
+    pub fn finish(mut self) -> Result<()> {
+        let Some((mut waiting, output)) = self.waiting else { return Ok(()) };
         output.write(|file| {
-            let mut waiting = waiting.into_inner()?;
+            self.writer.flush()?;
             waiting.rewind()?;
             io::copy(&mut waiting, file)?;
             Ok(())
@@ -60,10 +57,6 @@ impl Rows {
         } else {
             format!("{times}\n")
         };
-        let written = match &mut self.sink {
-            Sink::Live(writer) => writer.write_all(line.as_bytes()),
-            Sink::Whole(writer, _) => writer.write_all(line.as_bytes()),
-        };
-        written.with_context(|| self.failure.clone())
+        self.writer.write_all(line.as_bytes()).with_context(|| self.failure.clone())
     }
 }

@@ -1,7 +1,7 @@
 //! Numbers as spreadsheets show them.
 
 use super::options::Decimal;
-use crate::decimal;
+use crate::decimal::{self, is_digits};
 
 impl Decimal {
     /// Parses a number, whose thousands may be grouped, or a fraction such as `1/9`.
@@ -20,8 +20,6 @@ impl Decimal {
         let groups: Vec<_> =
             whole.split(|c: char| [other, '\'', '’'].contains(&c) || c.is_whitespace()).collect();
         let lead = groups[0].trim_start_matches(['-', '+']);
-        let is_digits =
-            |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
         let is_grouped = is_digits(lead)
             && lead.len() <= 3
             && !lead.starts_with('0')
