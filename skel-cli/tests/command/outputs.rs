@@ -15,10 +15,8 @@ use crate::sandbox::{Sandbox, succeed};
 const SPMV: &str = "spmv a.mtx --x x.txt -o";
 
 fn sandbox() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.mtx", "%%MatrixMarket matrix array real general\n2 1\n3\n5\n");
-    sandbox.write("x.txt", "0.5\n");
-    sandbox
+    let matrix = "%%MatrixMarket matrix array real general\n2 1\n3\n5\n";
+    Sandbox::new().with("a.mtx", matrix).with("x.txt", "0.5\n")
 }
 
 #[test]

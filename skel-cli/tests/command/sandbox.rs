@@ -17,6 +17,12 @@ impl Sandbox {
         Self(TempDir::new().unwrap())
     }
 
+    /// The same folder, with one more file.
+    pub fn with(self, name: &str, contents: impl AsRef<[u8]>) -> Self {
+        self.write(name, contents);
+        self
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

@@ -1,13 +1,13 @@
 //! `skel tune`.
 
 use serde_json::Value;
-use support::backends;
+use support::devices;
 
 use crate::sandbox::{Sandbox, succeed};
 
 #[test]
 fn it_reports_the_model_beside_the_best() {
-    for backend in backends().iter().filter(|backend| backend.memory().is_some()) {
+    for backend in devices() {
         let sandbox = Sandbox::new();
         let arguments = format!("tune convolve --filters 2 --backend {backend}");
         let tune = |flags: &str, cache| {

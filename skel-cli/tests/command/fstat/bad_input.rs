@@ -5,9 +5,7 @@ use crate::sandbox::Sandbox;
 
 /// A folder with good inputs, and an earlier result to lose.
 fn sandbox() -> Sandbox {
-    let sandbox = pulsar::sandbox();
-    sandbox.write("out.csv", "an earlier result");
-    sandbox
+    pulsar::sandbox().with("out.csv", "an earlier result")
 }
 
 /// Refuses a good command line in which `right` has become `wrong`.

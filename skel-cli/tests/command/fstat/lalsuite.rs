@@ -56,8 +56,8 @@ impl Case {
         Table::parse(&self.sandbox.read("out.csv"))
     }
 
-    /// The relative L2 error of a `column` such as `twoF_H1`, and the error at LALSuite's peak.
-    fn errors(&self, number: usize, table: &Table, column: &str) -> [f64; 2] {
+    /// Checks the relative L2 error of a `column` such as `twoF_H1`, and the error at LALSuite's peak.
+    fn check(&self, number: usize, table: &Table, column: &str, context: &str) {
         let found = table.column(column);
         let bins = self.params["n_bins"].as_u64().unwrap() as usize;
         assert_eq!(found.len(), bins);
@@ -66,10 +66,13 @@ impl Case {
         let norm = |values: &[f64]| values.iter().map(|x| x * x).sum::<f64>().sqrt();
         let difference: Vec<_> = found.iter().zip(expected).map(|(a, b)| a - b).collect();
         let peak = argmax(expected);
-        [
+        let errors = [
             2.0 * norm(&difference) / (norm(&found) + norm(expected)),
             (difference[peak] / expected[peak]).abs(),
-        ]
+        ];
+        let summary = format!("{context}, template {number}, {column}: {errors:?}");
+        println!("{summary}");
+        assert!(errors.iter().all(|&error| error < TOLERANCE), "{summary}");
     }
 }
 
@@ -90,10 +93,7 @@ fn agrees(name: &str) {
             let table =
                 case.run(number, &sfts, &format!("{band} --per-detector --backend {backend}"));
             for column in &columns {
-                let errors = case.errors(number, &table, column);
-                let context =
-                    format!("{name}, template {number}, {column} on {backend}: {errors:?}");
-                assert!(errors.iter().all(|&error| error < TOLERANCE), "{context}");
+                case.check(number, &table, column, &format!("{name} on {backend}"));
             }
         }
     }
@@ -105,9 +105,7 @@ fn agrees_in_the_derived_band_too(name: &str) {
     let Some(case) = Case::open(name) else { return };
     let mut sfts = words(&case.params["sft_files"]);
     let derived = case.run(0, &sfts, "--per-detector");
-    let errors = case.errors(0, &derived, "twoF");
-    eprintln!("{name}, with a derived band: {errors:?}");
-    assert!(errors.iter().all(|&error| error < TOLERANCE), "{name}, derived band: {errors:?}");
+    case.check(0, &derived, "twoF", &format!("{name} with a derived band"));
     sfts.reverse();
     assert!(case.run(0, &sfts, "--per-detector") == derived, "{name}: the files' order matters");
 }

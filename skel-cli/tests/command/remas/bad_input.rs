@@ -5,10 +5,7 @@ use crate::sandbox::{Sandbox, noise};
 
 /// A folder with good inputs, and earlier results to lose.
 fn sandbox() -> Sandbox {
-    let sandbox = tune::sandbox();
-    sandbox.write("out.csv", "an earlier result");
-    sandbox.write("out.svg", "an earlier result");
-    sandbox
+    tune::sandbox().with("out.csv", "an earlier result").with("out.svg", "an earlier result")
 }
 
 pub fn refuse_audio(sandbox: &Sandbox, name: &str, cause: &str) {

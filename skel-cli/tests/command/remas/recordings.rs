@@ -37,26 +37,12 @@ fn mozart_on_the_cpu() {
 
 #[test]
 #[ignore = "slow"]
-fn mozart_piano() {
-    check_everywhere(MOZART);
-}
-
-#[test]
-#[ignore = "slow"]
-fn bach_fugue_piano() {
-    check_everywhere(FUGUE);
-}
-
-#[test]
-#[ignore = "slow"]
-fn bach_double_violin() {
-    check_everywhere(DOUBLE);
-}
-
-#[test]
-#[ignore = "slow"]
-fn bach_andante_violin() {
-    check_everywhere(ANDANTE);
+fn every_recording_on_every_backend() {
+    for recording in [MOZART, FUGUE, DOUBLE, ANDANTE].into_iter().filter_map(Recording::find) {
+        for backend in backends() {
+            recording.check("audio.flac", &backend, 1.0);
+        }
+    }
 }
 
 #[test]
@@ -70,13 +56,6 @@ fn mozart_as_48_khz_stereo() {
     recording.sandbox.write("stereo.wav", wav(&resampled, 48_000, 2, Depth::I16));
     for backend in backends() {
         recording.check("stereo.wav", &backend, 2.0);
-    }
-}
-
-fn check_everywhere(reference: Reference) {
-    let Some(recording) = Recording::find(reference) else { return };
-    for backend in backends() {
-        recording.check("audio.flac", &backend, 1.0);
     }
 }
 

@@ -18,13 +18,9 @@ pub const FIXTURES: [(&str, &[u8]); 4] = [
 
 /// A folder with `score.mid`, `tune.wav` and the fixtures.
 pub fn sandbox() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("score.mid", midi(&PITCHES));
-    sandbox.write("tune.wav", wav(&play(44_100), 44_100, 1, Depth::I16));
-    for (name, bytes) in FIXTURES {
-        sandbox.write(name, bytes);
-    }
-    sandbox
+    let tune = wav(&play(44_100), 44_100, 1, Depth::I16);
+    let sandbox = Sandbox::new().with("score.mid", midi(&PITCHES)).with("tune.wav", tune);
+    FIXTURES.into_iter().fold(sandbox, |sandbox, (name, bytes)| sandbox.with(name, bytes))
 }
 
 /// Expects `skel remas` to follow the tune with these `arguments`, and gives standard error.

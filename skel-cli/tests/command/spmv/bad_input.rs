@@ -6,11 +6,7 @@ use crate::sandbox::Sandbox;
 const GOOD: &str = "%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 1\n";
 
 fn sandbox() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.mtx", GOOD);
-    sandbox.write("x.txt", "1\n2\n");
-    sandbox.write("y.txt", "an earlier result");
-    sandbox
+    Sandbox::new().with("a.mtx", GOOD).with("x.txt", "1\n2\n").with("y.txt", "an earlier result")
 }
 
 #[test]

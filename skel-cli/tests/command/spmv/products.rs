@@ -15,9 +15,7 @@ const PLAIN: &str =
 const PRODUCT: &str = "-4.5\n0.0\n72.0\n";
 
 fn product(matrix: impl AsRef<[u8]>, x: impl AsRef<[u8]>) -> String {
-    let sandbox = Sandbox::new();
-    sandbox.write("a.mtx", matrix);
-    sandbox.write("x.txt", x);
+    let sandbox = Sandbox::new().with("a.mtx", matrix).with("x.txt", x);
     sandbox.run(SPMV);
     sandbox.text("y.txt")
 }

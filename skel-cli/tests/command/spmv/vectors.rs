@@ -11,11 +11,9 @@ const COMPLEX: &str = "1.5 4.0\n-2.0 5.0\n3.0 6.0\n";
 
 /// A folder whose matrix is the identity.
 fn sandbox(field: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
     let one = if field == "complex" { "1 0" } else { "1" };
     let banner = format!("%%MatrixMarket matrix coordinate {field} general");
-    sandbox.write("a.mtx", format!("{banner}\n3 3 3\n1 1 {one}\n2 2 {one}\n3 3 {one}\n"));
-    sandbox
+    Sandbox::new().with("a.mtx", format!("{banner}\n3 3 3\n1 1 {one}\n2 2 {one}\n3 3 {one}\n"))
 }
 
 #[track_caller]
@@ -92,8 +90,7 @@ fn two_readings_need_a_flag() {
         ("complex", numbered, "--row-labels no", "0.0 1.5\n1.0 -2.0\n2.0 3.0\n"),
         ("complex", &format!("# size phase\n{COMPLEX}"), "--complex", COMPLEX),
     ] {
-        let sandbox = sandbox(field);
-        sandbox.write("x.txt", x);
+        let sandbox = sandbox(field).with("x.txt", x);
         sandbox.refuse(SPMV, &["x.txt", " or ", flag]);
         assert_gives(&sandbox, x, flag, expected);
     }
@@ -125,13 +122,9 @@ fn bad_vectors() {
 #[test]
 #[cfg(target_os = "linux")]
 fn memory_follows_the_values() {
-    let sandbox = Sandbox::new();
     let len = 1 << 19;
-    sandbox.write(
-        "a.mtx",
-        format!("%%MatrixMarket matrix coordinate real general\n1 {len} 1\n1 {len} 2\n"),
-    );
-    sandbox.write("x.txt", "1\n".repeat(len));
+    let matrix = format!("%%MatrixMarket matrix coordinate real general\n1 {len} 1\n1 {len} 2\n");
+    let sandbox = Sandbox::new().with("a.mtx", matrix).with("x.txt", "1\n".repeat(len));
     let limit = format!("ulimit -d {}", (32 << 10) + 48 * len / 1024);
     assert!(sandbox.run_after(&limit, &format!("{SPMV} --backend cpu:1")).success());
     assert_eq!(sandbox.read("y.txt"), b"2.0\n");
