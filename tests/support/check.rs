@@ -1,6 +1,7 @@
 //! Runs a case on every backend, and reports the first item that differs.
 
 use std::fmt::{Debug, Display};
+use std::slice::from_raw_parts;
 
 use skel::prelude::*;
 use skel::{Counters, ErrorKind, Result};
@@ -132,21 +133,36 @@ pub fn check_repeats<const N: usize>(case: &str, source: impl Source<N, Item = f
     }
 }
 
-/// Asserts that two lists are equal. A NaN equals a NaN.
+/// Asserts that two lists are equal. A NaN equals a NaN, and -0 is not 0.
 #[track_caller]
 pub fn assert_same<T: Item>(backend: &Backend, case: impl Display, got: &[T], expected: &[T]) {
     assert_eq!(got.len(), expected.len(), "{backend}, {case}: the lengths differ");
-    if got == expected {
+    let differs = |&n: &usize| {
+        !has_same_bits(&got[n], &expected[n])
+            && format!("{:?}", got[n]) != format!("{:?}", expected[n])
+    };
+    if !T::TYPE.has_floats() && got == expected {
         return;
     }
-    let differs = |&n: &usize| {
-        got[n] != expected[n] && format!("{:?}", got[n]) != format!("{:?}", expected[n])
-    };
     if let Some(n) = (0..got.len()).find(differs) {
         let (got, expected, len) =
             (format!("{:?}", got[n]), format!("{:?}", expected[n]), got.len());
         panic!("{backend}, {case}: item {n} of {len} is {got:.200}, and should be {expected:.200}");
     }
+}
+
+/// Only of their fields, since padding may hold anything.
+fn has_same_bits<T: Item>(a: &T, b: &T) -> bool {
+    let [a, b] = [a, b].map(|item| std::ptr::from_ref(item).cast::<u8>());
+    let mut is_same = true;
+    // SAFETY: both items have these fields, since an enum's are read only after its tags were equal.
+    unsafe {
+        T::TYPE.for_each_prim(a, 0, &mut |offset, size| {
+            let bytes = |item: *const u8| from_raw_parts(item.add(offset), size);
+            is_same = is_same && bytes(a) == bytes(b);
+        });
+    }
+    is_same
 }
 
 /// Asserts that `outcome` is an error of this `kind`, whose message has all the `facts`.
