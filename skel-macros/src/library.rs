@@ -2,7 +2,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::{GenericParam, ImplItem, ItemImpl, Signature, TraitItemFn, parse_quote};
+use syn::{FnArg, GenericParam, ImplItem, ItemImpl, Signature, TraitItemFn, parse_quote};
 
 use crate::body::silence;
 use crate::extras::{Extra, native_twin, param_name, staged_twins, translate};
@@ -58,7 +58,12 @@ fn intrinsic(signature: &Signature) -> syn::Result<Vec<Extra>> {
     let mut extras = staged_twins(&twin, Some(staged), true);
     if let Some(syn::Receiver { self_token, .. }) = signature.receiver() {
         let own = format_ident!("__{name}");
-        extras.extend(native_twin(signature, Some(&parse_quote!({ #self_token.#own() }))));
+        let others = signature.inputs.iter().filter_map(|input| match input {
+            FnArg::Typed(typed) => Some(&typed.pat),
+            FnArg::Receiver(_) => None,
+        });
+        let body = parse_quote!({ #self_token.#own(#(#others),*) });
+        extras.extend(native_twin(signature, Some(&body)));
     }
     Ok(extras)
 }

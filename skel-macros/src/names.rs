@@ -6,8 +6,8 @@
 use proc_macro2::{Ident, Span};
 use quote::format_ident;
 
-/// Methods whose std version can panic, may round otherwise than a device, or keeps a loop from
-/// being vectorised. Native bodies call the library's version instead.
+/// Methods whose usual version can panic, may round otherwise than a device, overflows on the way, or
+/// keeps a loop from being vectorised. Native bodies call the library's version instead.
 const REPLACED: &[&str] = &[
     "abs",
     "acosh",
@@ -44,6 +44,7 @@ const REPLACED: &[&str] = &[
     "overflowing_rem",
     "overflowing_rem_euclid",
     "pow",
+    "powf",
     "powi",
     "product",
     "rem_euclid",
@@ -56,6 +57,7 @@ const REPLACED: &[&str] = &[
     "sort_unstable",
     "sort_unstable_by",
     "sort_unstable_by_key",
+    "sqrt",
     "step_by",
     "sum",
     "swap",

@@ -17,20 +17,20 @@ mod special;
 mod trig;
 
 macro_rules! elementary {
-    ($($method:ident $function:path,)*) => {
+    ($($method:ident $(($other:ident))? $function:path,)*) => {
         /// What native bodies call for a float's replaced methods that a device has built in.
         pub trait Elementary {
-            $(#[doc(hidden)] fn $method(self) -> Self;)*
+            $(#[doc(hidden)] fn $method(self $(, $other: Self)?) -> Self;)*
         }
-        elementary!(@for f32: $($method $function,)*);
-        elementary!(@for f64: $($method $function,)*);
+        elementary!(@for f32: $($method $(($other))? $function,)*);
+        elementary!(@for f64: $($method $(($other))? $function,)*);
     };
-    (@for $T:ident: $($method:ident $function:path,)*) => {
+    (@for $T:ident: $($method:ident $(($other:ident))? $function:path,)*) => {
         impl Elementary for $T {$(
             // Unoptimised code is not vectorised, so there the copies would only slow the build.
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn $method(self) -> Self {
-                $function(self)
+            fn $method(self $(, $other: Self)?) -> Self {
+                $function(self $(, $other)?)
             }
         )*}
     };
@@ -38,6 +38,8 @@ macro_rules! elementary {
 
 elementary! {
     __abs num_traits::Float::abs,
+    __sqrt num_traits::Float::sqrt,
+    __powf(exponent) num_traits::Float::powf,
     __exp exp::exp,
     __exp2 exp::exp2,
     __ln log::ln,

@@ -167,6 +167,35 @@ fn complex_division_and_exp_overflow_only_if_the_result_does() {
     }
 }
 
+#[test]
+fn complex_functions_overflow_only_if_the_result_does() {
+    let parts = [0.0, 1e-45, 1e-42, -3e-30, 1e-6, 1.0, -95.0, 1e10, 5e25, 3e38, -3e38_f32];
+    let numbers: Vec<_> =
+        square(&parts).into_iter().map(|(re, im)| Complex::new(re, im)).skip(1).collect();
+    let wide = |z: Complex<f32>| Complex::new(f64::from(z.re), f64::from(z.im));
+    let is_close = |got, truth: Complex<f32>| {
+        let margin = 32.0 * f64::from(f32::EPSILON) * wide(truth).norm() + 3e-45;
+        !truth.is_finite() || (wide(got) - wide(truth)).norm() <= margin
+    };
+    let narrow = |z: Complex<f64>| Complex::new(z.re as f32, z.im as f32);
+    each!(numbers, is_close, |z| [
+        z.sqrt() => narrow(wide(z).sqrt()),
+        z.ln() => narrow(wide(z).ln()),
+        z.powf(0.5) => narrow(wide(z).powf(0.5)),
+        z.powf(-0.25) => narrow(wide(z).powf(-0.25)),
+        z.powf(1.0) => z,
+        z.powi(-5) => narrow(wide(z).powi(-5)),
+        z.sin() => narrow(wide(z).sin()),
+        z.cos() => narrow(wide(z).cos()),
+    ]);
+    let infinity = f32::INFINITY;
+    let infinite = [(infinity, 0.0), (-infinity, -0.0), (0.0, infinity), (1.0, -infinity)];
+    each!(infinite, identical, |(re, im)| [
+        Complex::new(re, im).sqrt(),
+        Complex::new(re - re, im).powf(0.0),
+    ]);
+}
+
 /// NVIDIA's compiler would take the quotient to equal itself, and its assembler would drop the absolute value.
 #[test]
 #[allow(clippy::obfuscated_if_else)]

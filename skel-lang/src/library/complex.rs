@@ -46,7 +46,7 @@ macro_rules! real_on_the_left {
 }
 real_on_the_left!(f32 f64);
 
-/// A power of two that brings the parts of `z` to where their products neither overflow nor vanish.
+/// A power of four that brings the parts of `z` to where their products neither overflow nor vanish.
 #[func]
 fn moderation<T: Float>(z: Complex<T>) -> T {
     // Its cube is about the greatest float.
@@ -105,6 +105,22 @@ divisions! {
     impl<T> for (Complex<T>, Complex<T>): of_complex;
     impl for (f32, Complex<f32>): of_real;
     impl for (f64, Complex<f64>): of_real;
+}
+
+/// Whether `exp(x)` overflows, or nearly does.
+#[func]
+fn exp_is_huge<T: Float>(x: T) -> bool {
+    x > T::of(const { if size_of::<T>() == 4 { 88.0 } else { 709.0 } })
+}
+
+/// `a cosh x + i b sinh x`, which may be in range where the two functions are not.
+#[func]
+fn hyperbolic<T: Float>(a: T, b: T, x: T) -> Complex<T> {
+    if !exp_is_huge(x.abs()) {
+        return Complex::new(a * x.cosh(), b * x.sinh());
+    }
+    let root = (x.abs() * T::of(0.5)).exp();
+    Complex::new(a, b * x.signum()) * (root * T::of(0.5)) * root
 }
 
 #[library]
@@ -174,7 +190,7 @@ impl<T: Float> ComplexMethods<T> for Complex<T> {
 
     fn exp(self) -> Self {
         // A sine or a cosine may bring back into range what overflows by itself.
-        let is_huge = self.re > T::of(const { if size_of::<T>() == 4 { 88.0 } else { 709.0 } });
+        let is_huge = exp_is_huge(self.re);
         let grown = if is_huge { self.re * T::of(0.5) } else { self.re }.exp();
         let again = if is_huge { grown } else { T::one() };
         // On the real axis, an infinite result must not meet the sine's zero.
@@ -186,31 +202,43 @@ impl<T: Float> ComplexMethods<T> for Complex<T> {
     }
 
     fn ln(self) -> Self {
-        Complex::new(self.norm().ln(), self.arg())
+        let scale = moderation(self);
+        Complex::new((self * scale).norm().ln() - scale.ln(), self.arg())
     }
 
     fn sqrt(self) -> Self {
-        let larger = ((self.norm() + self.re.abs()) * T::of(0.5)).sqrt();
-        let smaller = if larger == T::zero() { larger } else { self.im.abs() / (larger + larger) };
+        let scale = moderation(self);
+        let moderate = self * scale;
+        let larger = ((moderate.norm() + moderate.re.abs()) * T::of(0.5)).sqrt() / scale.sqrt();
+        let is_diagonal = (larger == T::zero()) | self.im.is_infinite();
+        let smaller = if is_diagonal { larger } else { self.im.abs() / (larger + larger) };
         let (re, im) = if self.re < T::zero() { (smaller, larger) } else { (larger, smaller) };
         Complex::new(re, im.copysign(self.im))
     }
 
     fn powf(self, exponent: T) -> Self {
-        Complex::from_polar(self.norm().powf(exponent), self.arg() * exponent)
+        let turn =
+            Complex::cis(if exponent == T::zero() { exponent } else { self.arg() * exponent });
+        let size = self.norm().powf(exponent);
+        if self.norm().is_normal() & size.is_finite() {
+            return turn * size;
+        }
+        // The root of a norm is always in range.
+        let scale = moderation(self);
+        let root = ((self * scale).norm().sqrt() / scale.sqrt()).powf(exponent);
+        turn * root * root
     }
 
     fn powi(self, exponent: i32) -> Self {
-        let power = power(self, exponent.unsigned_abs());
-        if exponent < 0 { power.inv() } else { power }
+        power(if exponent < 0 { self.inv() } else { self }, exponent.unsigned_abs())
     }
 
     fn sin(self) -> Self {
-        Complex::new(self.re.sin() * self.im.cosh(), self.re.cos() * self.im.sinh())
+        hyperbolic(self.re.sin(), self.re.cos(), self.im)
     }
 
     fn cos(self) -> Self {
-        Complex::new(self.re.cos() * self.im.cosh(), -self.re.sin() * self.im.sinh())
+        hyperbolic(self.re.cos(), -self.re.sin(), self.im)
     }
 
     fn is_nan(self) -> bool {
