@@ -76,3 +76,9 @@ macro_rules! error {
         $crate::Error::new($crate::ErrorKind::$kind, format_args!($($message)*))
     };
 }
+
+/// Returns the [`error!`] of a kind and a format string.
+#[macro_export]
+macro_rules! bail {
+    ($($error:tt)*) => { return Err($crate::error!($($error)*)) };
+}

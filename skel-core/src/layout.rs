@@ -2,7 +2,7 @@
 
 use std::array;
 
-use crate::{Result, error};
+use crate::{Result, bail, error};
 
 /// The highest rank. Backends see every array at this rank, with leading axes of length 1.
 pub const RANK: usize = 4;
@@ -67,7 +67,7 @@ impl Lines {
     /// The lines of `shape` along `axis`.
     pub fn along(shape: &[usize], axis: usize) -> Result<Self> {
         let Some((before, [len, after @ ..])) = shape.split_at_checked(axis) else {
-            return Err(error!(Shape, "the shape {shape:?} has no axis {axis}"));
+            bail!(Shape, "the shape {shape:?} has no axis {axis}");
         };
         Ok(Self { outer: before.iter().product(), len: *len, inner: after.iter().product() })
     }

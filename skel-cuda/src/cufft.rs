@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use cudarc::driver::sys::{CUdeviceptr, CUstream};
 use libloading::Library;
 use skel_core::transform::{Direction, Transform};
-use skel_core::{Result, error, lock};
+use skel_core::{Result, bail, error, lock};
 
 use crate::locate;
 use crate::stream::Stream;
@@ -120,7 +120,7 @@ impl Plans {
                 let plan = match Plan::new(transform, stream) {
                     Some(Err(CUFFT_ALLOC_FAILED)) => {
                         plans.clear();
-                        return Err(error!(OutOfMemory, "cuFFT has no memory for {transform:?}"));
+                        bail!(OutOfMemory, "cuFFT has no memory for {transform:?}");
                     }
                     outcome => outcome.and_then(Result::ok).map(Arc::new),
                 };

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use cudarc::driver::sys;
 use skel_core::transform::Transform;
-use skel_core::{Result, error};
+use skel_core::{Result, bail, error};
 use skel_device::raw::Raw;
 use skel_device::staging::{SMALL_SLOT, Staging, check_fit};
 use skel_device::{
@@ -75,7 +75,7 @@ impl Device for Cuda {
         let DeviceInfo { name, memory, .. } = self.info;
         // The driver calls some absurd sizes invalid, not too large.
         if bytes as u64 > *memory {
-            return Err(error!(OutOfMemory, "cannot allocate {bytes} bytes: {name} has {memory}"));
+            bail!(OutOfMemory, "cannot allocate {bytes} bytes: {name} has {memory}");
         }
         self.stream.enter()?;
         let mut address = 0;

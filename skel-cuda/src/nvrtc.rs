@@ -9,7 +9,7 @@ use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 use libloading::Library;
-use skel_core::{Result, error};
+use skel_core::{Result, bail, error};
 
 use crate::locate;
 
@@ -162,11 +162,11 @@ impl Compiler {
     /// `driver` for that major version of CUDA takes. Its error says what to install.
     pub(crate) fn find(architecture: c_int, driver: c_int) -> Result<Self> {
         if architecture < OLDEST_ARCHITECTURE {
-            return Err(error!(
+            bail!(
                 Unavailable,
                 "sm_{architecture} is too old: through CUDA, Skel needs sm_{OLDEST_ARCHITECTURE} or \
                  later. NVIDIA's OpenCL driver runs it on older GPUs"
-            ));
+            );
         }
         let suffix = if driver < 13 || architecture < TURING { "-cu12" } else { "" };
         Nvrtc::find(|nvrtc| Self::new(nvrtc, architecture, driver)).map_err(|why| {
@@ -180,17 +180,14 @@ impl Compiler {
     fn new(nvrtc: Arc<Nvrtc>, architecture: c_int, driver: c_int) -> Result<Self> {
         let Nvrtc { major, minor, .. } = *nvrtc;
         if major > driver {
-            return Err(error!(
+            bail!(
                 Unavailable,
                 "the NVIDIA driver supports CUDA {driver}, which is too old for NVRTC {major}.{minor}"
-            ));
+            );
         }
         let usable = |known: &&c_int| (OLDEST_ARCHITECTURE..=architecture).contains(known);
         let Some(&nearest) = nvrtc.architectures.iter().filter(usable).max() else {
-            return Err(error!(
-                Unavailable,
-                "NVRTC {major}.{minor} cannot compile for sm_{architecture}"
-            ));
+            bail!(Unavailable, "NVRTC {major}.{minor} cannot compile for sm_{architecture}");
         };
         let makes_cubin = nearest == architecture;
         let kind = if makes_cubin { "sm" } else { "compute" };

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use skel_core::{Result, error};
+use skel_core::{Result, bail};
 use skel_device::Memory;
 use skel_device::raw::{ALIGNMENT, Raw};
 
@@ -24,10 +24,10 @@ impl Raw for Cuda {
 
     unsafe fn adopt(&self, address: u64, bytes: usize) -> Result<Box<dyn Memory>> {
         if address == 0 || !address.is_multiple_of(ALIGNMENT) {
-            return Err(error!(
+            bail!(
                 InvalidArgument,
                 "cannot adopt the address {address:#x}: it is null, or not a multiple of {ALIGNMENT}"
-            ));
+            );
         }
         Ok(Box::new(Buffer { address, bytes, stream: self.stream.clone(), is_ours: false }))
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cudarc::driver::sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
 use cudarc::driver::sys::{self, CUstream};
 use skel_core::transform::Transform;
-use skel_core::{Result, error};
+use skel_core::{Result, bail};
 use skel_device::{Launch, LoadedKernel, Memory};
 
 use crate::cufft::Plan;
@@ -28,10 +28,7 @@ impl Cuda {
         let &Launch { blocks, threads, buffers, uniforms, awaits_earlier } = launch;
         let function = self.module(kernel)?.function;
         let (Ok(grid), Ok(block)) = (u32::try_from(blocks), u32::try_from(threads)) else {
-            return Err(error!(
-                InvalidArgument,
-                "cannot launch {blocks} blocks of {threads} threads"
-            ));
+            bail!(InvalidArgument, "cannot launch {blocks} blocks of {threads} threads");
         };
 
         // The driver takes the address of each argument, and copies them before it returns.

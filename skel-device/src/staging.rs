@@ -9,7 +9,7 @@ use std::ptr::NonNull;
 use std::sync::Mutex;
 use std::{slice, thread};
 
-use skel_core::{Result, error, lock};
+use skel_core::{Result, bail, error, lock};
 
 /// The bytes in a slot of a lane, and the fewest that are worth a thread.
 pub const LARGE_SLOT: usize = 2 << 20;
@@ -54,10 +54,7 @@ pub trait Bus: Sync {
 /// Fails unless `bytes` fit in an allocation of `capacity` bytes.
 pub fn check_fit(bytes: usize, capacity: usize) -> Result<()> {
     if bytes > capacity {
-        return Err(error!(
-            InvalidArgument,
-            "{bytes} bytes do not fit an allocation of {capacity}"
-        ));
+        bail!(InvalidArgument, "{bytes} bytes do not fit an allocation of {capacity}");
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ use mpi::raw::AsRaw;
 use mpi::topology::{Communicator, SimpleCommunicator};
 use mpi::{Threading, ffi};
 use skel_core::link::{Header, Link, Region};
-use skel_core::{Result, error, lock};
+use skel_core::{Result, bail, lock};
 
 use crate::cuda::takes_device_memory;
 
@@ -47,7 +47,7 @@ impl MpiLink {
     pub fn open() -> Result<Self> {
         let _turn = turn();
         if mpi::environment::is_finalized() {
-            return Err(error!(Unavailable, "MPI has ended, and a process can start it only once"));
+            bail!(Unavailable, "MPI has ended, and a process can start it only once");
         }
         static STARTED: OnceLock<Weak<Universe>> = OnceLock::new();
         let started =

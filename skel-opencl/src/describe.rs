@@ -1,7 +1,7 @@
 //! What a device can do.
 
 use ocl_core::{DeviceId, PlatformId};
-use skel_core::{Result, error};
+use skel_core::{Result, bail, error};
 use skel_device::{DeviceInfo, Dialect, Warps};
 
 use crate::api::{cl, query, text};
@@ -62,17 +62,17 @@ pub(crate) fn describe(
     let extensions = words(cl::CL_DEVICE_EXTENSIONS)?;
     let offers = |extension| extensions.split(' ').any(|it| it == extension);
     if version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1") {
-        return Err(error!(Unavailable, "{name} has {version}, and Skel needs 1.2 or later"));
+        bail!(Unavailable, "{name} has {version}, and Skel needs 1.2 or later");
     }
     if !has(cl::CL_DEVICE_AVAILABLE, 1) || !has(cl::CL_DEVICE_COMPILER_AVAILABLE, 1) {
-        return Err(error!(Unavailable, "{name} is switched off, or has no compiler"));
+        bail!(Unavailable, "{name} is switched off, or has no compiler");
     }
     // Every kernel has 64-bit arguments, and shares the host's layout of items.
     if words(cl::CL_DEVICE_PROFILE)? == "EMBEDDED_PROFILE" && !offers("cles_khr_int64") {
-        return Err(error!(Unavailable, "{name} has no 64-bit integers"));
+        bail!(Unavailable, "{name} has no 64-bit integers");
     }
     if has(cl::CL_DEVICE_ENDIAN_LITTLE, 1) != cfg!(target_endian = "little") {
-        return Err(error!(Unavailable, "{name} has another byte order than the host"));
+        bail!(Unavailable, "{name} has another byte order than the host");
     }
     let driver = Driver::of(platform_name);
     let is_gpu = is_gpu(device);

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 use ocl_core::{DeviceId, PlatformId};
-use skel_core::{Error, Result, error};
+use skel_core::{Error, Result, bail, error};
 use skel_device::DeviceInfo;
 
 use crate::api::{self, call, cl, query, text};
@@ -63,7 +63,7 @@ pub(crate) fn devices() -> Result<&'static [ListedDevice]> {
     let Found { devices, refusals } = found()?;
     if devices.is_empty() {
         let reasons: Vec<_> = refusals.iter().map(|(why, _)| why.to_string()).collect();
-        return Err(error!(Unavailable, "no OpenCL device can be used: {}", reasons.join("; ")));
+        bail!(Unavailable, "no OpenCL device can be used: {}", reasons.join("; "));
     }
     Ok(devices)
 }
@@ -78,7 +78,7 @@ fn search() -> Result<Found> {
     #[cfg(loader)]
     if !crate::loader::is_present() {
         let name = crate::loader::NAMES[0];
-        return Err(error!(Unavailable, "the OpenCL library, {name}, was not found"));
+        bail!(Unavailable, "the OpenCL library, {name}, was not found");
     }
     // SAFETY: `list` passes room for as many handles as it says.
     let platforms =
@@ -87,7 +87,7 @@ fn search() -> Result<Found> {
         });
     let platforms = platforms.map_err(|cause| error!(Unavailable, "{cause}"))?;
     if platforms.is_empty() {
-        return Err(error!(Unavailable, "no OpenCL platform is installed"));
+        bail!(Unavailable, "no OpenCL platform is installed");
     }
 
     let (mut devices, mut refusals) = (Vec::new(), Vec::new());
@@ -133,7 +133,7 @@ fn devices_of(platform: cl::cl_platform_id) -> Result<Vec<Result<ListedDevice, (
         cl::clGetDeviceIDs(platform, cl::CL_DEVICE_TYPE_ALL, room, ids, count)
     })?;
     if devices.is_empty() {
-        return Err(error!(Unavailable, "the platform {name} has no device"));
+        bail!(Unavailable, "the platform {name} has no device");
     }
     if Driver::of(&name) == Driver::Oclgrind {
         api::take_turns();

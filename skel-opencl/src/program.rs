@@ -3,7 +3,7 @@
 use std::ffi::CString;
 use std::ptr::null_mut;
 
-use skel_core::{Error, Result, error};
+use skel_core::{Error, Result, bail};
 use skel_device::ENTRY_POINT;
 
 use crate::api::{Object, call, cl, query, text};
@@ -83,7 +83,7 @@ impl Program {
         let mut size = 0_usize;
         call("measure a binary", || get(cl::CL_PROGRAM_BINARY_SIZES, (&raw mut size).cast()))?;
         if size == 0 {
-            return Err(error!(Device, "OpenCL compiled a kernel but gave no binary"));
+            bail!(Device, "OpenCL compiled a kernel but gave no binary");
         }
         let mut binary = vec![0_u8; size];
         let mut start = binary.as_mut_ptr();

@@ -15,7 +15,7 @@ mod view;
 mod view_mut;
 
 use skel_core::layout::{Dims, Layout, RANK, count, narrow};
-use skel_core::{Result, error};
+use skel_core::{Result, bail};
 use skel_lang::Element;
 
 pub(crate) use any_target::{AnyTarget, Ending, Opened, Writable};
@@ -108,10 +108,7 @@ impl<T: Element, const N: usize> Array<T, N> {
         let needed = count(&shape)?;
         let len = self.len();
         if needed != len {
-            return Err(error!(
-                Shape,
-                "the shape {shape:?} takes {needed} items, but there are {len}"
-            ));
+            bail!(Shape, "the shape {shape:?} takes {needed} items, but there are {len}");
         }
         self.storage.reshape(&shape)?;
         Ok(Array { storage: self.storage, shape })

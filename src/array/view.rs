@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use skel_core::layout::Layout;
-use skel_core::{Result, error};
+use skel_core::{Result, bail};
 use skel_lang::Element;
 
 use super::{AnyView, Array, Backing, Geometry, Storage};
@@ -53,7 +53,7 @@ impl<'a, T: Element, const N: usize> View<'a, T, N> {
     pub fn read(&self) -> Result<&'a [T]> {
         let (items, layout) = self.on_host_with_layout()?;
         if layout.items() > 0 && !layout.is_contiguous() {
-            return Err(error!(Shape, "the items of this view are not adjacent; run it first"));
+            bail!(Shape, "the items of this view are not adjacent; run it first");
         }
         // SAFETY: the layout picks just these items, which are borrowed for `'a`.
         Ok(unsafe { std::slice::from_raw_parts(items.add(layout.offset), layout.items()) })

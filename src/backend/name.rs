@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use skel_core::{Error, Result, error};
+use skel_core::{Error, Result, bail, error};
 use skel_gpu::KernelSet;
 
 use super::Backend;
@@ -58,10 +58,7 @@ impl FromStr for Name {
                 Some(ProcessorName::Cpu { threads })
             }
             (_, Some(("cpu", _))) => {
-                return Err(error!(
-                    InvalidArgument,
-                    "{text:?}: the CPU takes 1 to {MAX_THREADS} threads"
-                ));
+                bail!(InvalidArgument, "{text:?}: the CPU takes 1 to {MAX_THREADS} threads");
             }
             _ => device(plain).map(ProcessorName::Device),
         };

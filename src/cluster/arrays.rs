@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use skel_core::layout::{Layout, count};
-use skel_core::{Result, error};
+use skel_core::{Result, bail, error};
 use skel_gpu::{Buffer, Gpu};
 use skel_lang::Element;
 
@@ -28,7 +28,7 @@ impl<T: Element, const N: usize> Array<T, N> {
         };
         let shapes = cluster.team.collect("from_local", own)?;
         if shapes.iter().any(|shape| shape[1..] != shapes[0][1..]) {
-            return Err(error!(Shape, "blocks of the shapes {shapes:?} make no array"));
+            bail!(Shape, "blocks of the shapes {shapes:?} make no array");
         }
         let mut shape = block.shape;
         shape[0] = shapes.iter().fold(0, |rows, shape| shape[0].saturating_add(rows));
@@ -47,7 +47,7 @@ impl<T: Element, const N: usize> Array<T, N> {
         let own = whole.map(|whole| (cluster.rank(), whole.shape));
         let offers = cluster.team.collect("scatter", Ok(own.as_slice()))?;
         let [(root, shape)] = offers[..] else {
-            return Err(error!(InvalidArgument, "{} ranks scatter, not one", offers.len()));
+            bail!(InvalidArgument, "{} ranks scatter, not one", offers.len());
         };
         if let Some(whole) = whole.filter(|_| cluster.ranks() == 1) {
             return whole.run(cluster);
@@ -68,7 +68,7 @@ impl<T: Element, const N: usize> Array<T, N> {
     /// If there is no such process, its memory runs out, or a fault has spoilt any block.
     pub fn gather(&self, root: usize, cluster: &Cluster) -> Result<Option<Self>> {
         if root >= cluster.ranks() {
-            return Err(error!(InvalidArgument, "there is no rank {root} to gather on"));
+            bail!(InvalidArgument, "there is no rank {root} to gather on");
         }
         let whole = self.gather_on(root..root + 1, cluster)?;
         Ok((cluster.rank() == root).then_some(whole))

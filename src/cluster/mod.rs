@@ -11,7 +11,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use skel_core::link::Link;
-use skel_core::{Error, Result, error};
+use skel_core::{Error, Result, bail, error};
 
 use crate::Backend;
 pub use post::{Letter, Post};
@@ -92,7 +92,7 @@ impl Cluster {
         let own = if given == members { Ok(weights) } else { Err(misfit) };
         let weights = self.team.collect("weights", own)?;
         if weights.iter().all(|&weight| weight == 0) {
-            return Err(error!(InvalidArgument, "every weight is 0"));
+            bail!(InvalidArgument, "every weight is 0");
         }
         self.team.set_weights(weights);
         Ok(())

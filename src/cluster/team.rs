@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, TryLockError};
 use std::thread;
 
 use skel_core::link::Link;
-use skel_core::{Result, error, lock};
+use skel_core::{Result, bail, error, lock};
 use skel_lang::Element;
 
 use super::post::{self, Post};
@@ -34,10 +34,7 @@ impl Team {
         for backend in backends {
             match &backend.team {
                 Some(team) if team.spans_processes() => {
-                    return Err(error!(
-                        InvalidArgument,
-                        "a cluster of processes cannot join another"
-                    ));
+                    bail!(InvalidArgument, "a cluster of processes cannot join another");
                 }
                 Some(team) => own.extend(team.members_of(&backend)),
                 None => own.push(backend),

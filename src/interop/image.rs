@@ -4,7 +4,7 @@
 use std::ops::Deref;
 
 use image::{ImageBuffer, Luma, LumaA, Pixel, Rgb, Rgba};
-use skel_core::{Error, Result, error};
+use skel_core::{Error, Result, bail, error};
 use skel_lang::Element;
 
 use crate::array::Storage;
@@ -23,10 +23,10 @@ fn picture<P: Pixel, C: Deref<Target = [P::Subpixel]>>(
     let model = P::COLOR_MODEL;
     let channels = usize::from(P::CHANNEL_COUNT);
     if shape.get(2).is_some_and(|&len| len != channels) {
-        return Err(error!(
+        bail!(
             Shape,
             "a picture in {model} has the shape [rows, columns, {channels}], not {shape:?}"
-        ));
+        );
     }
     let size = u32::try_from(shape[1]).ok().zip(u32::try_from(shape[0]).ok());
     size.and_then(|(width, height)| ImageBuffer::from_raw(width, height, samples))

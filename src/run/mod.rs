@@ -5,7 +5,7 @@ mod demand;
 mod stopwatch;
 
 use skel_core::layout::{Layout, RANK};
-use skel_core::{ErrorKind, Result, error};
+use skel_core::{ErrorKind, Result, bail};
 use skel_gpu::{Gpu, profile};
 use skel_lang::Element;
 
@@ -154,7 +154,7 @@ impl<'r> Invocation<'r, '_> {
         let rank = self.rank;
         if let Some(other) = layouts.iter().find(|it| it.shape != layouts[0].shape) {
             let [first, other] = [&layouts[0], other].map(|it| &it.shape[RANK - rank..]);
-            return Err(error!(Shape, "the shapes of the targets differ: {first:?} and {other:?}"));
+            bail!(Shape, "the shapes of the targets differ: {first:?} and {other:?}");
         }
         let root = self.request.lower(graph)?;
         match (layouts.first(), &graph[root]) {
@@ -162,18 +162,15 @@ impl<'r> Invocation<'r, '_> {
                 let len = filter.len();
                 let room = target.items();
                 if room < len {
-                    return Err(error!(
-                        Shape,
-                        "a filter of {len} items needs room for them all, not for {room}"
-                    ));
+                    bail!(Shape, "a filter of {len} items needs room for them all, not for {room}");
                 }
             }
             (Some(target), results) if target.shape != results.shape => {
                 let [shape, room] = [&results.shape, &target.shape].map(|it| &it[RANK - rank..]);
-                return Err(error!(
+                bail!(
                     Shape,
                     "cannot write a result of shape {shape:?} to a target of shape {room:?}"
-                ));
+                );
             }
             _ => {}
         }

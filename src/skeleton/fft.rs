@@ -3,7 +3,7 @@
 use num_complex::Complex;
 use skel_core::layout::{Lines, RANK, narrow};
 use skel_core::transform::{Direction, Transform};
-use skel_core::{Result, error};
+use skel_core::{Result, bail};
 use skel_lang::{Element, Float};
 
 use super::bluestein::bluestein;
@@ -100,7 +100,7 @@ impl<const N: usize> Axes<N> {
     pub fn split(&self) -> Result<(usize, &[usize])> {
         let axes = &self.all[..self.len];
         if (1..self.len).any(|n| axes[..n].contains(&axes[n])) {
-            return Err(error!(Shape, "a transform takes each axis once, and not {axes:?}"));
+            bail!(Shape, "a transform takes each axis once, and not {axes:?}");
         }
         Ok((axes[self.len - 1], &axes[..self.len - 1]))
     }
@@ -153,10 +153,7 @@ fn transform<I: Sample<T>, T: Float, const N: usize>(
     let mut shape = graph.shape(items);
     let lines = Lines::along(&shape, axis)?;
     if lines.len == 0 {
-        return Err(error!(
-            Shape,
-            "cannot transform axis {axis} of the shape {shape:?}, which is empty"
-        ));
+        bail!(Shape, "cannot transform axis {axis} of the shape {shape:?}, which is empty");
     }
     let transform = Transform { lines, direction, is_double: size_of::<T>() == 8 };
     shape[axis] = transform.results().len;

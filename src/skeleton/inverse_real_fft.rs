@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use num_complex::Complex;
 use skel_core::layout::Lines;
 use skel_core::transform::{Direction, Transform};
-use skel_core::{Result, error};
+use skel_core::{Result, bail};
 use skel_lang::Float;
 
 use super::fft::Axes;
@@ -58,10 +58,7 @@ impl<S: Source<N, Item = Complex<T>>, T: Float, const N: usize> Source<N>
         let len = self.len;
         let Lines { outer, len: bins, inner } = Lines::along(&shape, last)?;
         if len == 0 || bins != len / 2 + 1 {
-            return Err(error!(
-                Shape,
-                "{bins} bins along axis {last} are not the transform of {len} reals"
-            ));
+            bail!(Shape, "{bins} bins along axis {last} are not the transform of {len} reals");
         }
         shape[last] = len;
         let routine = graph.keep(move |context: &dyn RoutineContext| {

@@ -2,7 +2,7 @@
 
 use skel_core::layout::{RANK, count, widen};
 use skel_core::overlap::{Axis, Overlap};
-use skel_core::{Edge, Result, error};
+use skel_core::{Edge, Result, bail};
 use skel_cpu::overlap::Extended;
 use skel_lang::Element;
 
@@ -158,22 +158,13 @@ impl<T: Element, const N: usize> Options<T, N> {
         let Self { edges, stride, tiling, .. } = *self;
         let window = spans.map(|span| span.len);
         if let Some(factor @ (0 | 17..)) = tiling {
-            return Err(error!(
-                InvalidArgument,
-                "the tiling factor must be from 1 to 16, not {factor}"
-            ));
+            bail!(InvalidArgument, "the tiling factor must be from 1 to 16, not {factor}");
         }
         if !count(&window).is_ok_and(|items| (1..=i32::MAX as usize).contains(&items)) {
-            return Err(error!(
-                Shape,
-                "a window or filter of shape {window:?} is empty or too large"
-            ));
+            bail!(Shape, "a window or filter of shape {window:?} is empty or too large");
         }
         if stride.contains(&0) {
-            return Err(error!(
-                InvalidArgument,
-                "every stride must be at least 1, but they are {stride:?}"
-            ));
+            bail!(InvalidArgument, "every stride must be at least 1, but they are {stride:?}");
         }
         let axes: [Axis; N] = std::array::from_fn(|n| {
             // Any stride past the end gives one result, as this one does.

@@ -10,7 +10,7 @@ use super::reducer::Reducer;
 use super::update::{Change, Pointwise};
 use crate::func::{Body, Function};
 use crate::graph::tree::Tree;
-use crate::graph::{Graph, Id, Node, Operand, Skeleton};
+use crate::graph::{Graph, Node, Operand, Skeleton};
 use crate::{Backend, Func, Scalar, Target, Update};
 
 /// A change to a target, and a function of each new item. See [`Update::map`].
@@ -124,19 +124,17 @@ where
         &'g self,
         target: Node<R, N>,
         graph: &mut Graph<'g>,
-    ) -> Result<Id> {
-        let items = self.change.items(target, graph)?;
+    ) -> Result<Operand<T, N>> {
+        let items = self.change.lower(target, graph)?;
         let measure = graph.body(&self.measure);
         let reducer = self.reducer.lower(graph);
         let skeleton = Skeleton::Measured(Function::new(measure), reducer.erased());
-        let updated: Operand<T, N> =
-            graph.skeleton(skeleton, &[items.id], graph.shape(items), move |call| {
-                let measure = measure.on_host()?.unary();
-                let reducer = reducer.on_host(&call)?;
-                let items = &call.operands[0];
-                // SAFETY: its one input is `items`, and `Total::run` has made a total of the type `U`.
-                unsafe { call.cpu.measured(items, call.output(), measure, reducer, call.total()) }
-            })?;
-        Ok(updated.id)
+        graph.skeleton(skeleton, &[items.id], graph.shape(items), move |call| {
+            let measure = measure.on_host()?.unary();
+            let reducer = reducer.on_host(&call)?;
+            let items = &call.operands[0];
+            // SAFETY: its one input is `items`, and `Total::run` has made a total of the type `U`.
+            unsafe { call.cpu.measured(items, call.output(), measure, reducer, call.total()) }
+        })
     }
 }

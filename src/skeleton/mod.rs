@@ -72,6 +72,8 @@ skel_lang::debug_by_name! {
     Measured<D, C, G, U; N>,
     Operation<O, S, B, T>,
     Reduce<S, T, F; N>,
+    Scan<S, T, F; N; C>,
+    Sort<S, F; N; C>,
     Statistic<S, A, F, G, T; N>,
     Sweep<S, A, F, U; N>,
     Total<D, C, U; N>,

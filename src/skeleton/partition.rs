@@ -8,7 +8,7 @@ use skel_lang::library::bounds::check_bucket;
 use super::update::Change;
 use crate::func::{Body, Function};
 use crate::graph::tree::{Leaf, Tree};
-use crate::graph::{Comparator, Graph, Id, Node, Operand, Skeleton, binary};
+use crate::graph::{Comparator, Graph, Node, Operand, Skeleton, binary};
 use crate::{Func, Source, f};
 
 /// Without a `source`, it is a change of a target.
@@ -37,10 +37,10 @@ impl<T: Element, F: Func<(T,), usize>, const N: usize> Change<T, N> for Partitio
         &'g self,
         target: Node<R, N>,
         graph: &mut Graph<'g>,
-    ) -> Result<Id> {
+    ) -> Result<Operand<T, N>> {
         // The items go to the spare and back.
         let digits = Digits::of(self.buckets, 2);
-        Ok(partition(graph.operand(target), self.buckets, self.bucket, digits, graph)?.id)
+        partition(graph.operand(target), self.buckets, self.bucket, digits, graph)
     }
 }
 

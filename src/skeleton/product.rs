@@ -4,7 +4,7 @@
 use std::marker::PhantomData;
 
 use skel_core::layout::{Dims, RANK, count, narrow};
-use skel_core::{Result, error};
+use skel_core::{Result, bail};
 use skel_gpu::LEAST_SIDE;
 use skel_lang::{Arithmetic, Element};
 
@@ -42,10 +42,7 @@ where
         let (left, right) = (self.0.operand::<SHARED>(graph)?, self.1.operand::<SHARED>(graph)?);
         let (mut shape, other) = (graph.shape(left), graph.shape(right));
         if shape[..N - 2] != other[..N - 2] || shape[N - 1] != other[N - 2] {
-            return Err(error!(
-                Shape,
-                "cannot multiply matrices of the shapes {shape:?} and {other:?}"
-            ));
+            bail!(Shape, "cannot multiply matrices of the shapes {shape:?} and {other:?}");
         }
         let batch = count(&shape[..N - 2])?;
         let left = graph.reshape(left, [batch, shape[N - 2], shape[N - 1], 1])?;

@@ -1,6 +1,6 @@
 //! A MapOverlap that is applied to its own results.
 
-use skel_core::{Result, error};
+use skel_core::{Result, bail, error};
 use skel_cpu::overlap::{Windows, combined};
 use skel_lang::Element;
 use smallvec::SmallVec;
@@ -80,10 +80,10 @@ where
         let Prepared { frame, windows, weights, on_host, is_direct } = prepared;
         if frame.shape::<N>() != shape {
             let result = frame.shape::<N>();
-            return Err(error!(
+            bail!(
                 Shape,
                 "a step that is repeated must keep the shape {shape:?}, but it gives {result:?}"
-            ));
+            );
         }
         let finish = second.lower(shape, graph)?;
         if steps == 0 {

@@ -1,7 +1,5 @@
 //! Scan.
 
-use std::fmt;
-
 use skel_core::Result;
 use skel_core::layout::{Lines, ScanOrder};
 use skel_lang::Element;
@@ -10,7 +8,7 @@ use super::reducer::Reducer;
 use super::segmented::{Flags, LineStarts, Never, Restarts};
 use super::update::Change;
 use crate::graph::tree::{Leaf, Tree};
-use crate::graph::{Graph, Id, Node, Operand, Skeleton};
+use crate::graph::{Graph, Node, Operand, Skeleton};
 use crate::{Backend, Func, IntoSource, Source, Target, Update};
 
 /// A running fold of items of rank `N`. See [`Source::scan`] and [`Target::scan_in_place`].
@@ -23,12 +21,6 @@ pub struct Scan<S, T, F, const N: usize, C = Never> {
     pub(super) axis: Option<usize>,
     /// Where the fold starts afresh.
     pub(super) restarts: C,
-}
-
-impl<S, T, F, const N: usize, C> fmt::Debug for Scan<S, T, F, N, C> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Scan").finish_non_exhaustive()
-    }
 }
 
 /// The target that a scan both reads and writes.
@@ -141,8 +133,8 @@ impl<T: Element, F: Func<(T, T), T>, const N: usize, C: Restarts<N>> Change<T, N
         &'g self,
         target: Node<R, N>,
         graph: &mut Graph<'g>,
-    ) -> Result<Id> {
-        Ok(C::lower(self.of(target), graph)?.id)
+    ) -> Result<Operand<T, N>> {
+        C::lower(self.of(target), graph)
     }
 }
 

@@ -1,7 +1,7 @@
 //! Segmented scans, as plain scans of items that carry a flag.
 
 use skel_core::layout::Lines;
-use skel_core::{Result, error};
+use skel_core::{Result, bail};
 use skel_lang::Element;
 
 use super::reducer::Reducer;
@@ -96,10 +96,7 @@ impl<G: Source<N, Item = bool>, const N: usize> Restarts<N> for Flags<G> {
         let lines = Lines::of(&shape, scan.axis)?;
         let other = graph.shape(flags);
         if other != shape {
-            return Err(error!(
-                Shape,
-                "a scan of shape {shape:?} cannot take flags of shape {other:?}"
-            ));
+            bail!(Shape, "a scan of shape {shape:?} cannot take flags of shape {other:?}");
         }
         if const { N > 1 }
             && let Some(axis) = scan.axis

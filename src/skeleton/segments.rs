@@ -1,6 +1,6 @@
 //! Reduce, over the segments between offsets.
 
-use skel_core::{Result, error};
+use skel_core::{Result, bail};
 use skel_lang::{Element, Integer, Number};
 
 use super::{Lazy, lazy};
@@ -48,7 +48,7 @@ where
         let items = source.operand::<SHARED>(graph)?;
         let offsets = offsets.operand::<SHARED>(graph)?;
         let Some(segments) = graph.shape(offsets)[0].checked_sub(1) else {
-            return Err(error!(Shape, "there are no offsets; n segments take n + 1"));
+            bail!(Shape, "there are no offsets; n segments take n + 1");
         };
         let reducer = reducer.lower(graph);
         graph.skeleton(

@@ -1,7 +1,6 @@
 //! A stable merge sort, which goes back and forth between its target and one spare.
 
 use std::cmp::Ordering;
-use std::fmt;
 use std::marker::PhantomData;
 
 use skel_core::Result;
@@ -12,7 +11,7 @@ use super::update::Change;
 use crate::array::Geometry;
 use crate::func::{Body, Function};
 use crate::graph::tree::{Leaf, Tree};
-use crate::graph::{Comparator, Graph, Id, Node, Operand, Skeleton, binary};
+use crate::graph::{Comparator, Graph, Node, Operand, Skeleton, binary};
 use crate::{Func, Source, f};
 
 /// The items of rank `N` in the order of a comparison. See [`Source::sort_by`].
@@ -100,9 +99,9 @@ impl<T: Element, F: Func<(T, T), C>, C: Comparison, const N: usize> Change<T, N>
         &'g self,
         target: Node<R, N>,
         graph: &mut Graph<'g>,
-    ) -> Result<Id> {
+    ) -> Result<Operand<T, N>> {
         let items = graph.operand(target);
-        Ok(sort_rows(items, Lines::whole(graph[items.id].len()), &C::less(self.0), graph)?.id)
+        sort_rows(items, Lines::whole(graph[items.id].len()), &C::less(self.0), graph)
     }
 }
 
@@ -130,10 +129,4 @@ fn sort_rows<'g, T: Element, const N: usize>(
             )
         },
     )
-}
-
-impl<S, F, const N: usize, C> fmt::Debug for Sort<S, F, N, C> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sort").finish_non_exhaustive()
-    }
 }

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use skel_core::{Edge, Result, error};
+use skel_core::{Edge, Result, bail};
 use skel_lang::Element;
 
 use crate::array::AnyTarget;
@@ -25,17 +25,14 @@ pub trait Change<T, const N: usize> {
         &'g self,
         target: Node<R, N>,
         graph: &mut Graph<'g>,
-    ) -> Result<Id>;
+    ) -> Result<Operand<T, N>>;
 }
 
 /// A [`Change`] that makes each new item of the old one at its position.
-pub trait Pointwise<T, const N: usize> {
-    fn items<'g, R: Tree<Item = T> + 'g>(
-        &'g self,
-        target: Node<R, N>,
-        graph: &mut Graph<'g>,
-    ) -> Result<Operand<T, N>>;
-}
+pub trait Pointwise<T, const N: usize>: Change<T, N> {}
+
+impl<T, F, const N: usize> Pointwise<T, N> for Applied<F> where Self: Change<T, N> {}
+impl<T, S, F, const N: usize> Pointwise<T, N> for Combined<S, F> where Self: Change<T, N> {}
 
 /// A change to a target of the type `D`.
 struct Changing<'c, D, C, const N: usize>(&'c C, PhantomData<D>);
@@ -44,7 +41,7 @@ impl<D: Target<N>, C: Change<D::Item, N>, const N: usize> Request for Changing<'
     fn lower<'g>(&'g self, graph: &mut Graph<'g>) -> Result<Id> {
         // SAFETY: it is only ever run on the arrays of a `D`.
         let target = unsafe { D::lower(graph, &mut 0) }?;
-        self.0.lower(target, graph)
+        Ok(self.0.lower(target, graph)?.id)
     }
 }
 
@@ -89,8 +86,8 @@ impl<D: Target<N>, C: Change<D::Item, N>, const N: usize> Update<D, C, N> {
 #[derive(Clone, Copy)]
 pub struct Applied<F>(pub(crate) F);
 
-impl<T: Element, F: Func<(T,), T>, const N: usize> Pointwise<T, N> for Applied<F> {
-    fn items<'g, R: Tree<Item = T> + 'g>(
+impl<T: Element, F: Func<(T,), T>, const N: usize> Change<T, N> for Applied<F> {
+    fn lower<'g, R: Tree<Item = T> + 'g>(
         &'g self,
         target: Node<R, N>,
         graph: &mut Graph<'g>,
@@ -102,10 +99,10 @@ impl<T: Element, F: Func<(T,), T>, const N: usize> Pointwise<T, N> for Applied<F
 #[derive(Clone, Copy)]
 pub struct Combined<S, F>(pub(crate) S, pub(crate) F);
 
-impl<T: Element, S: Source<N>, F: Func<(T, S::Item), T>, const N: usize> Pointwise<T, N>
+impl<T: Element, S: Source<N>, F: Func<(T, S::Item), T>, const N: usize> Change<T, N>
     for Combined<S, F>
 {
-    fn items<'g, R: Tree<Item = T> + 'g>(
+    fn lower<'g, R: Tree<Item = T> + 'g>(
         &'g self,
         target: Node<R, N>,
         graph: &mut Graph<'g>,
@@ -114,41 +111,15 @@ impl<T: Element, S: Source<N>, F: Func<(T, S::Item), T>, const N: usize> Pointwi
         let combine = self.1;
         let (shape, other) = (graph.shape(target), graph.shape(others));
         if shape != other {
-            return Err(error!(
+            bail!(
                 Shape,
                 "cannot update a target of shape {shape:?} with a source of shape {other:?}"
-            ));
+            );
         }
         target
             .zip(others)
             .map(f!(|(item, other)| combine.call((item, other))))
             .operand::<false>(graph)
-    }
-}
-
-impl<T: Element, F, const N: usize> Change<T, N> for Applied<F>
-where
-    Self: Pointwise<T, N>,
-{
-    fn lower<'g, R: Tree<Item = T> + 'g>(
-        &'g self,
-        target: Node<R, N>,
-        graph: &mut Graph<'g>,
-    ) -> Result<Id> {
-        Ok(self.items(target, graph)?.id)
-    }
-}
-
-impl<T: Element, S, F, const N: usize> Change<T, N> for Combined<S, F>
-where
-    Self: Pointwise<T, N>,
-{
-    fn lower<'g, R: Tree<Item = T> + 'g>(
-        &'g self,
-        target: Node<R, N>,
-        graph: &mut Graph<'g>,
-    ) -> Result<Id> {
-        Ok(self.items(target, graph)?.id)
     }
 }
 
@@ -168,7 +139,7 @@ impl<T: Element, F: Func<(Window<'static, T, N>,), T>, const N: usize> Change<T,
         &'g self,
         target: Node<R, N>,
         graph: &mut Graph<'g>,
-    ) -> Result<Id> {
+    ) -> Result<Operand<T, N>> {
         let Self { radius, edges, function } = *self;
         let shape = graph.shape(target);
         let is_fixed = edges.map(|edge| matches!(edge, Edge::Valid));
@@ -188,6 +159,6 @@ impl<T: Element, F: Func<(Window<'static, T, N>,), T>, const N: usize> Change<T,
             })
         };
         let red = target.map_overlap(radius, edges, sweep(0));
-        Ok(red.map_overlap(radius, edges, sweep(1)).operand::<false>(graph)?.id)
+        red.map_overlap(radius, edges, sweep(1)).operand::<false>(graph)
     }
 }

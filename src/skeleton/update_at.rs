@@ -10,7 +10,7 @@ use super::reducer::Reducer;
 use super::update::Change;
 use crate::func::{Body, Function};
 use crate::graph::tree::Tree;
-use crate::graph::{Graph, Id, Node, Operand, Route, Scatter, Skeleton};
+use crate::graph::{Graph, Node, Operand, Route, Scatter, Skeleton};
 use crate::{Func, Source, f};
 
 #[derive(Clone, Copy)]
@@ -25,10 +25,10 @@ where
         &'g self,
         target: Node<R, N>,
         graph: &mut Graph<'g>,
-    ) -> Result<Id> {
+    ) -> Result<Operand<T, N>> {
         let shape = graph.shape(target);
         let pairs = self.0.lower::<false>(graph)?;
-        Ok(scatter(pairs, self.1, None, shape, graph)?.id)
+        scatter(pairs, self.1, None, shape, graph)
     }
 }
 

@@ -28,7 +28,7 @@ use std::collections::HashMap;
 use std::fmt::Arguments;
 
 use skel_core::ty::Type;
-use skel_core::{Result, error};
+use skel_core::{Result, bail};
 use skel_device::{DeviceInfo, Dialect, Warps};
 
 use crate::binding::{Fields, field_align};
@@ -95,17 +95,17 @@ pub(crate) fn source(kernel: &Kernel, device: &DeviceInfo) -> Result<Source> {
     }
     interface += &environment(kernel, &mut module);
     if module.types.uses_f64 && !device.has_f64 {
-        return Err(error!(Unsupported, "{} has no f64; use f32, or another backend", device.name));
+        bail!(Unsupported, "{} has no f64; use f32, or another backend", device.name);
     }
     let all = hazards.iter().copied().fold(Hazards::default(), Hazards::with);
     let local = all.largest_local;
     let limit = max_local_bytes(device);
     if local > limit {
-        return Err(error!(
+        bail!(
             Unsupported,
             "a user function has a local array of {local} bytes, and the limit on {} is {limit}",
             device.name
-        ));
+        );
     }
 
     let argument_bytes = kernel.pack().len() + 8 * (kernel.pointers().count() + 3);

@@ -4,7 +4,7 @@ use std::array;
 
 use skel_core::layout::{Dims, RANK};
 use skel_core::overlap::{Axis, Boundary, Overlap};
-use skel_core::{Result, error};
+use skel_core::{Result, bail};
 
 use super::dividing;
 use super::overlap::{Extended, Windows, first_axis};
@@ -92,7 +92,7 @@ impl Plan<'_> {
         let Some(Tile { grid, results, extent, room }) =
             tiles.find(|tile| tile.room * size <= self.gpu.info().max_block_shared)
         else {
-            return Err(error!(Unsupported, "no tile has room for these windows"));
+            bail!(Unsupported, "no tile has room for these windows");
         };
 
         let outputs = last.input.overlap.each(|axis| axis.output);

@@ -44,7 +44,7 @@ use std::cell::{Cell, RefCell};
 
 use skel_core::counters::Tally;
 use skel_core::ty::Type;
-use skel_core::{Result, error};
+use skel_core::{Result, bail};
 use smallvec::SmallVec;
 
 use crate::command::Command;
@@ -117,20 +117,17 @@ impl<'a> Plan<'a> {
             return Ok(());
         }
         if i32::try_from(blocks).is_err() {
-            return Err(error!(
-                Unsupported,
-                "this run takes {blocks} blocks, too many for one launch"
-            ));
+            bail!(Unsupported, "this run takes {blocks} blocks, too many for one launch");
         }
         kernel.has_fast_math = self.job.options.has_fast_math;
         let program = self.gpu.program(&kernel, self.tally)?;
         if let Some(limit) = program.kernel.max_threads().filter(|&limit| limit < threads) {
             self.thread_limit.set(Some(limit));
             let device = &self.gpu.info().name;
-            return Err(error!(
+            bail!(
                 Unsupported,
                 "{device} runs this kernel in blocks of {limit} threads, and it takes {threads}"
-            ));
+            );
         }
         self.push(Command::launch(&kernel, program, self)?);
         Ok(())

@@ -2,7 +2,7 @@
 
 use skel_core::layout::{Dims, RANK};
 use skel_core::overlap::{Boundary, Overlap};
-use skel_core::{Result, error};
+use skel_core::{Result, bail};
 
 use super::dividing;
 use super::overlap::{Extended, Windows};
@@ -35,10 +35,7 @@ impl Plan<'_> {
         let shape = stepping.overlap.each(|axis| axis.input);
         let patches = |shape: Shape| Patches::new(stepping, shape, device, self.tuning);
         let Some(model) = stepping.best(steps, device, self.tuning) else {
-            return Err(error!(
-                Unsupported,
-                "no block of {} has room for these windows", device.name
-            ));
+            bail!(Unsupported, "no block of {} has room for these windows", device.name);
         };
         let room =
             || self.scratch(source.items(), item).map(|it| Workspace::dense(&it, shape, item));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use skel_core::{Result, error, lock};
+use skel_core::{Result, bail, lock};
 use skel_gpu::{Buffer, Gpu};
 use skel_lang::Element;
 
@@ -62,11 +62,11 @@ impl<T: Element> Blocks<T> {
     #[cold]
     pub(super) fn join(&self, len: usize) -> Result<Vec<T>> {
         if self.split.spans_processes() {
-            return Err(error!(
+            bail!(
                 Cluster,
                 "this array is split among {} ranks; `gather` it, or take its `local` part",
                 self.split.members()
-            ));
+            );
         }
         let mut items = skel_cpu::reserve(len)?;
         for block in &self.own {
@@ -101,7 +101,7 @@ impl<T: Element> Storage<T> {
         let row: usize = shape.iter().skip(1).product();
         if split.spans_processes() && split.bounds.iter().any(|it| !it.is_multiple_of(row)) {
             let cause = "would lie on two ranks; reshape a view of the array, and run that";
-            return Err(error!(Shape, "a row of the shape {shape:?} {cause}"));
+            bail!(Shape, "a row of the shape {shape:?} {cause}");
         }
         split.shape = shape.into();
         Ok(())
