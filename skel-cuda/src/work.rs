@@ -9,6 +9,7 @@ use cudarc::driver::sys::{self, CUstream};
 use skel_core::transform::Transform;
 use skel_core::{Result, bail};
 use skel_device::{Launch, LoadedKernel, Memory};
+use smallvec::SmallVec;
 
 use crate::cufft::Plan;
 use crate::device::Cuda;
@@ -32,18 +33,11 @@ impl Cuda {
         };
 
         // The driver takes the address of each argument, and copies them before it returns.
-        let mut inline = [null_mut::<c_void>(); INLINE_PARAMETERS];
-        let mut spilled;
-        let arguments = if buffers.len() < INLINE_PARAMETERS {
-            &mut inline[..]
-        } else {
-            spilled = vec![null_mut(); buffers.len() + 1];
-            &mut spilled[..]
-        };
-        for (argument, &memory) in arguments.iter_mut().zip(buffers) {
-            *argument = (&raw const self.buffer(memory, 0)?.address).cast_mut().cast();
+        let mut arguments = SmallVec::<[*mut c_void; INLINE_PARAMETERS]>::new();
+        for &memory in buffers {
+            arguments.push((&raw const self.buffer(memory, 0)?.address).cast_mut().cast());
         }
-        arguments[buffers.len()] = uniforms.as_ptr().cast_mut().cast();
+        arguments.push(uniforms.as_ptr().cast_mut().cast());
 
         // An early start is cheaper for the host, and closes the gap between two kernels.
         // SAFETY: zeros are a valid attribute, which is ignored.

@@ -90,12 +90,8 @@ impl<'g> Graph<'g> {
         input: Node<R, N>,
         body: &'g B,
     ) -> Node<Mapped<R, B, U>, N> {
-        Node::new(self.node(
-            Op::Map(Function::new(body)),
-            &[input.id],
-            self[input.id].shape,
-            const { &U::TYPE },
-        ))
+        let op = Op::Map(Function::new(body));
+        Node::new(self.node(op, &[input.id], self[input.id].shape, const { &U::TYPE }))
     }
 
     pub(crate) fn zip<Z: Zipped<N>, const N: usize>(
@@ -104,12 +100,8 @@ impl<'g> Graph<'g> {
     ) -> Result<Node<Z::Trees, N>> {
         inputs.with_ids(|inputs| {
             let shape = self.common::<N>(inputs)?;
-            Ok(Node::new(self.node(
-                Op::Zip,
-                inputs,
-                shape,
-                const { &<Z::Trees as Tree>::Item::TYPE },
-            )))
+            let item = const { &<Z::Trees as Tree>::Item::TYPE };
+            Ok(Node::new(self.node(Op::Zip, inputs, shape, item)))
         })
     }
 
@@ -131,12 +123,8 @@ impl<'g> Graph<'g> {
         count(&shape)?;
         let rows = self.view(rows, &|it| it.insert_axis::<2>(1).broadcast(shape))?;
         let columns = self.view(columns, &|it| it.broadcast(shape))?;
-        Ok(Node::new(self.node(
-            Op::Pairs,
-            &[rows.id, columns.id],
-            widen(shape, 1),
-            const { &<(A, B)>::TYPE },
-        )))
+        let item = const { &<(A, B)>::TYPE };
+        Ok(Node::new(self.node(Op::Pairs, &[rows.id, columns.id], widen(shape, 1), item)))
     }
 
     /// Compiles a loop for `node`, so that it can be computed by itself.

@@ -45,13 +45,8 @@ impl Backend {
         state: S,
         step: impl Fn(Lent<'_, S>, &Self) -> Result<()> + Sync,
     ) -> Result<()> {
-        self.run_loop(
-            steps,
-            &mut StateAndStep(state, |state: Lent<'_, S>, backend: &Self| {
-                step(state, backend).map(|()| None)
-            }),
-        )
-        .map(drop)
+        let step = |state: Lent<'_, S>, backend: &Self| step(state, backend).map(|()| None);
+        self.run_loop(steps, &mut StateAndStep(state, step)).map(drop)
     }
 
     /// As [`iterate`](Self::iterate), until a step gives `true`, or for at most so many `steps`. Gives the number that it
@@ -77,12 +72,8 @@ impl Backend {
         state: S,
         step: impl Fn(Lent<'_, S>, &Self) -> Result<Scalar<bool>> + Sync,
     ) -> Result<usize> {
-        self.run_loop(
-            steps,
-            &mut StateAndStep(state, |state: Lent<'_, S>, backend: &Self| {
-                step(state, backend).map(Some)
-            }),
-        )
+        let step = |state: Lent<'_, S>, backend: &Self| step(state, backend).map(Some);
+        self.run_loop(steps, &mut StateAndStep(state, step))
     }
 
     fn run_loop(&self, steps: usize, stepper: &mut dyn Stepper) -> Result<usize> {

@@ -207,12 +207,8 @@ impl Launch<'_, '_> {
                     .into_iter()
                     .map(|item| rooms::Temporary::new(homes[0].layout.shape, item, engine));
                 let spares = spares.collect::<Result<Vec<_>>>()?;
-                self.compute(
-                    steps,
-                    fusion,
-                    &spares.iter().map(|it| it.room.clone()).collect::<Vec<_>>(),
-                )
-                .map(drop)
+                let rooms: Vec<_> = spares.iter().map(|it| it.room.clone()).collect();
+                self.compute(steps, fusion, &rooms).map(drop)
             }
             Op::Skeleton(Skeleton::Measured(..), _) => {
                 self.compute(steps, fusion, self.total).map(drop)

@@ -4,8 +4,9 @@ mod cost;
 mod demand;
 mod stopwatch;
 
+use skel_core::ErrorKind::{OutOfMemory, Unsupported};
 use skel_core::layout::{Layout, RANK};
-use skel_core::{ErrorKind, Result, bail};
+use skel_core::{Result, bail};
 use skel_gpu::{Gpu, profile};
 use skel_lang::Element;
 
@@ -44,13 +45,9 @@ pub fn collect<T: Element, const N: usize>(
 
 /// The passes that [`collect`] would take, for people.
 pub fn explain<T: Element>(request: &dyn Request, backend: &Backend) -> Result<String> {
-    Invocation {
-        request,
-        targets: &mut [Array::<T, 0>::unwritten().as_new_target()],
-        rank: 0,
-        effect: Effect::Create,
-    }
-    .explain(backend)
+    let mut array = Array::<T, 0>::unwritten();
+    let targets = &mut [array.as_new_target()];
+    Invocation { request, targets, rank: 0, effect: Effect::Create }.explain(backend)
 }
 
 impl Invocation<'_, '_> {
@@ -69,11 +66,7 @@ impl Invocation<'_, '_> {
                 let age = demand.age();
                 if cost::prefers_device(&demand, gpu.info()) {
                     match self.launch(&Engine { age, ..backend.on_device(gpu) }) {
-                        Err(why)
-                            if matches!(
-                                why.kind(),
-                                ErrorKind::Unsupported | ErrorKind::OutOfMemory
-                            ) => {}
+                        Err(why) if matches!(why.kind(), Unsupported | OutOfMemory) => {}
                         outcome => return outcome,
                     }
                 }

@@ -48,12 +48,8 @@ fn means<T: Float, const N: usize>(
     let area = frame.overlap.each(|axis| axis.span).iter().product::<usize>();
     let weight = scale::<T>(area).recip();
     let weights = indices([area]).map(f!(|_| weight)).operand::<false>(graph)?;
-    let sums = frame.weighted::<[T; 2], 2, N, 1>(
-        items,
-        Weights { weights, flips: false },
-        add(area),
-        graph,
-    )?;
+    let filter = Weights { weights, flips: false };
+    let sums = frame.weighted::<[T; 2], 2, N, 1>(items, filter, add(area), graph)?;
     sums.map(mean(area)).operand::<false>(graph)
 }
 

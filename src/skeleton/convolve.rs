@@ -213,12 +213,8 @@ impl<T: Arithmetic, W: Source<1, Item = T>, const N: usize> Windows<T, N> for Se
         let spans = std::array::from_fn(|axis| span(graph.shape(filters[axis])[0], true));
         let frame = options.frame(graph.shape(items), spans)?;
         filters.into_iter().enumerate().try_fold(items, |items, (axis, weights)| {
-            frame.along::<N>(axis).weighted(
-                items,
-                Weights { weights, flips: true },
-                multiply_add(),
-                graph,
-            )
+            let filter = Weights { weights, flips: true };
+            frame.along::<N>(axis).weighted(items, filter, multiply_add(), graph)
         })
     }
 }

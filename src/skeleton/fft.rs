@@ -157,23 +157,16 @@ fn transform<I: Sample<T>, T: Float, const N: usize>(
     }
     let transform = Transform { lines, direction, is_double: size_of::<T>() == 8 };
     shape[axis] = transform.results().len;
+    let fft = Skeleton::Fft(transform);
     if lines.count() > 0 && graph.gpu.is_some_and(|gpu| !gpu.can_transform(&transform)) {
         let routine = graph.keep(move |context: &dyn RoutineContext| {
             let (transform, shape) = context.transform::<N>();
             bluestein(I::complex(context.input(0, items)), transform, shape, context)
         });
-        return graph.skeleton_by(
-            Way::Routine(routine),
-            Skeleton::Fft(transform),
-            &[items.id],
-            shape,
-        );
+        return graph.skeleton_by(Way::Routine(routine), fft, &[items.id], shape);
     }
-    graph.skeleton(Skeleton::Fft(transform), &[items.id], shape, move |call| {
-        call.cpu.fft(
-            call.input(items).0,
-            &Transform { lines: call.lines, ..transform },
-            call.output(),
-        )
+    graph.skeleton(fft, &[items.id], shape, move |call| {
+        let transform = Transform { lines: call.lines, ..transform };
+        call.cpu.fft(call.input(items).0, &transform, call.output())
     })
 }

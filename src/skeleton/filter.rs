@@ -62,14 +62,9 @@ impl<S: Source<N, Item = (bool, T)>, T: Element, const N: usize> Filter<S, N> {
         mut target: impl Target<1, Item = T>,
         backend: &Backend,
     ) -> Result<Scalar<usize>> {
-        let outcome = Invocation {
-            request: &self,
-            targets: &mut target.arrays()?,
-            rank: 1,
-            effect: Effect::Update,
-        }
-        .on(backend)?;
-        Ok(outcome.kept.expect("a filter counts"))
+        let targets = &mut target.arrays()?;
+        let invocation = Invocation { request: &self, targets, rank: 1, effect: Effect::Update };
+        Ok(invocation.on(backend)?.kept.expect("a filter counts"))
     }
 
     /// See [`Source::explain`]. The bytes that it writes are those of keeping every item.

@@ -96,17 +96,13 @@ impl<'g, T: Element, H> Prepared<'g, T, H> {
     {
         let Self { frame, windows, weights, on_host, .. } = self;
         let inputs: SmallVec<[_; 2]> = [items.id].into_iter().chain(weights).collect();
-        graph.skeleton(
-            Skeleton::Overlap(frame.erased(), windows),
-            &inputs,
-            frame.shape(),
-            move |call| {
-                let cpu = call.cpu;
-                let source = frame.on_host(items, &call);
-                let output = call.output();
-                on_host(&call, &|windows| cpu.map_overlap(&source, windows, output))
-            },
-        )
+        let overlap = Skeleton::Overlap(frame.erased(), windows);
+        graph.skeleton(overlap, &inputs, frame.shape(), move |call| {
+            let cpu = call.cpu;
+            let source = frame.on_host(items, &call);
+            let output = call.output();
+            on_host(&call, &|windows| cpu.map_overlap(&source, windows, output))
+        })
     }
 }
 

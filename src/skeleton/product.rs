@@ -201,20 +201,16 @@ fn product<'g, A: Element, B: Element, T: Element>(
         reducer: reducer.erased(),
         multiply_add: None,
     };
-    graph.skeleton(
-        Skeleton::Product(product),
-        &[left.id, right.id],
-        [batch, rows, columns],
-        move |call| {
-            let (pair, reducer) = (pair.on_host()?, reducer.on_host(&call)?);
-            let product = skel_cpu::Product {
-                sides: (call.input(left).0, call.nth_input(1, right).0),
-                shape: part_shape(&call),
-                pair: move |a, b| pair.call((a, b)),
-                step: move |a, b, total| (reducer.combine)(total, pair.call((a, b))),
-                reducer,
-            };
-            call.cpu.product(product, call.output())
-        },
-    )
+    let results = [batch, rows, columns];
+    graph.skeleton(Skeleton::Product(product), &[left.id, right.id], results, move |call| {
+        let (pair, reducer) = (pair.on_host()?, reducer.on_host(&call)?);
+        let product = skel_cpu::Product {
+            sides: (call.input(left).0, call.nth_input(1, right).0),
+            shape: part_shape(&call),
+            pair: move |a, b| pair.call((a, b)),
+            step: move |a, b, total| (reducer.combine)(total, pair.call((a, b))),
+            reducer,
+        };
+        call.cpu.product(product, call.output())
+    })
 }

@@ -65,15 +65,11 @@ impl<T: Element, F: Func<(T, T), T>> Reducer<T, F> {
         let lines = Lines::of(&shape, axis)?;
         let kept =
             std::array::from_fn(|n| shape[n + usize::from(axis.is_some_and(|axis| n >= axis))]);
-        let totals = graph.skeleton(
-            Skeleton::Reduce(reducer.erased(), lines),
-            &[items.id],
-            kept,
-            move |call| {
-                let reducer = reducer.on_host(&call)?;
-                call.cpu.reduce(call.input(items).0, call.lines, reducer, call.output())
-            },
-        );
+        let reduce = Skeleton::Reduce(reducer.erased(), lines);
+        let totals = graph.skeleton(reduce, &[items.id], kept, move |call| {
+            let reducer = reducer.on_host(&call)?;
+            call.cpu.reduce(call.input(items).0, call.lines, reducer, call.output())
+        });
         Ok((totals?, lines.len))
     }
 }

@@ -93,22 +93,18 @@ impl<T: Element, F: Func<(T, T), T>, const N: usize, C> Scan<Operand<T, N>, T, F
         let shape = graph.shape(self.source);
         let lines = Lines::of(&shape, self.axis)?;
         let reducer = self.reducer.lower(graph);
-        graph.skeleton(
-            Skeleton::Scan(reducer.erased(), lines, order),
-            &[items.id],
-            shape,
-            move |call| {
-                let reducer = skel_cpu::Reducer { start: call.start(), ..reducer.on_host(&call)? };
-                let items = call.input(items).0;
-                let lines = call.lines;
-                let output = call.output();
-                match call.skeleton {
-                    // A cluster first asks each member for its total.
-                    Skeleton::Reduce(..) => call.cpu.reduce(items, lines, reducer, output),
-                    _ => call.cpu.scan(items, lines, order, reducer, output),
-                }
-            },
-        )
+        let scan = Skeleton::Scan(reducer.erased(), lines, order);
+        graph.skeleton(scan, &[items.id], shape, move |call| {
+            let reducer = skel_cpu::Reducer { start: call.start(), ..reducer.on_host(&call)? };
+            let items = call.input(items).0;
+            let lines = call.lines;
+            let output = call.output();
+            match call.skeleton {
+                // A cluster first asks each member for its total.
+                Skeleton::Reduce(..) => call.cpu.reduce(items, lines, reducer, output),
+                _ => call.cpu.scan(items, lines, order, reducer, output),
+            }
+        })
     }
 }
 

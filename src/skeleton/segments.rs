@@ -51,18 +51,11 @@ where
             bail!(Shape, "there are no offsets; n segments take n + 1");
         };
         let reducer = reducer.lower(graph);
-        graph.skeleton(
-            Skeleton::Segments(reducer.erased()),
-            &[items.id, offsets.id],
-            [segments],
-            move |call| {
-                call.cpu.reduce_segments(
-                    call.input(items),
-                    (call.nth_input(1, offsets).0, call.results.len),
-                    reducer.on_host(&call)?,
-                    call.output(),
-                )
-            },
-        )
+        let fold = Skeleton::Segments(reducer.erased());
+        graph.skeleton(fold, &[items.id, offsets.id], [segments], move |call| {
+            let offsets = (call.nth_input(1, offsets).0, call.results.len);
+            let reducer = reducer.on_host(&call)?;
+            call.cpu.reduce_segments(call.input(items), offsets, reducer, call.output())
+        })
     }
 }

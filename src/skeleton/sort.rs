@@ -113,20 +113,11 @@ fn sort_rows<'g, T: Element, const N: usize>(
 ) -> Result<Operand<T, N>> {
     let less = graph.body(less);
     let on_host = graph.keep(binary(Function::new(less), move || Ok(less.on_host()?.binary())));
-    graph.skeleton(
-        Skeleton::Sort(Function::new(less), rows, Comparator { less: on_host, lists: None }),
-        &[items.id],
-        graph.shape(items),
-        move |call| {
-            let Skeleton::Sort(_, rows, Comparator { lists, .. }) = *call.skeleton else {
-                unreachable!()
-            };
-            call.cpu.sort(
-                call.input(items).0,
-                (rows, lists),
-                less.on_host()?.binary(),
-                call.sides(),
-            )
-        },
-    )
+    let sort = Skeleton::Sort(Function::new(less), rows, Comparator { less: on_host, lists: None });
+    graph.skeleton(sort, &[items.id], graph.shape(items), move |call| {
+        let Skeleton::Sort(_, rows, Comparator { lists, .. }) = *call.skeleton else {
+            unreachable!()
+        };
+        call.cpu.sort(call.input(items).0, (rows, lists), less.on_host()?.binary(), call.sides())
+    })
 }

@@ -112,14 +112,9 @@ pub trait Source<const N: usize>: Copy + Send + Sync {
         mut target: impl Target<N, Item = Self::Item>,
         backend: &Backend,
     ) -> Result<()> {
-        Invocation {
-            request: &Whole(&self),
-            targets: &mut target.arrays()?,
-            rank: N,
-            effect: Effect::Overwrite,
-        }
-        .on(backend)
-        .map(drop)
+        let request = &Whole(&self);
+        let targets = &mut target.arrays()?;
+        Invocation { request, targets, rank: N, effect: Effect::Overwrite }.on(backend).map(drop)
     }
 
     /// Computes tuples into a new array for each field, of which there may be twelve.

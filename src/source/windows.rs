@@ -68,11 +68,8 @@ macro_rules! windows {
             Self::Item: Arithmetic + Weighed<W::Item>,
             W: IntoSource<N>,
         {
-            MapOverlap::new(
-                self,
-                Weights { weights: Self::Item::weights(filter.into_source()), flips: true },
-                edge.into(),
-            )
+            let weights = Self::Item::weights(filter.into_source());
+            MapOverlap::new(self, Weights { weights, flips: true }, edge.into())
         }
 
         /// As [`convolve`](Self::convolve), without flipping the filter.
@@ -85,11 +82,8 @@ macro_rules! windows {
             Self::Item: Arithmetic + Weighed<W::Item>,
             W: IntoSource<N>,
         {
-            MapOverlap::new(
-                self,
-                Weights { weights: Self::Item::weights(filter.into_source()), flips: false },
-                edge.into(),
-            )
+            let weights = Self::Item::weights(filter.into_source());
+            MapOverlap::new(self, Weights { weights, flips: false }, edge.into())
         }
 
         /// Convolves along each axis in turn, with a filter for each, as SciPy's `convolve1d` does.

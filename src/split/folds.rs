@@ -69,15 +69,12 @@ impl<'a> Splitter<'a> {
         let cut =
             if reducer.commutes { home.owned } else { self.plan.along_lines(input, shape, lines) };
         let mut totals = Vec::new();
-        for Piece { range, items, chores } in
-            self.pieces(&|this, cut| this.part(input, cut), Some(&home.inner), &cut)?
-        {
+        let pieces = self.pieces(&|this, cut| this.part(input, cut), Some(&home.inner), &cut)?;
+        for Piece { range, items, chores } in pieces {
             let folds = self.folds(entry, reducer, lines, items);
             self.worker.catch_up_to(chores);
-            totals.push((
-                range.start,
-                self.worker.or_default(|engine| Ok(folds.store(engine)?.parcel)),
-            ));
+            let total = self.worker.or_default(|engine| Ok(folds.store(engine)?.parcel));
+            totals.push((range.start, total));
         }
         self.join_pieces(totals, joiner, lines.count())
     }
@@ -92,12 +89,8 @@ impl<'a> Splitter<'a> {
     ) -> Local<'a> {
         let lines = Lines { len: items.len() / lines.count(), ..lines };
         let shape = [1, 1, lines.outer, lines.inner];
-        Local::skeleton(
-            entry,
-            Skeleton::Reduce(Reducer { start: None, ..reducer }, lines),
-            [items],
-            shape,
-        )
+        let partial = Skeleton::Reduce(Reducer { start: None, ..reducer }, lines);
+        Local::skeleton(entry, partial, [items], shape)
     }
 
     /// The `len` results, given this member's totals on its machine, each with where its piece starts.
@@ -109,9 +102,8 @@ impl<'a> Splitter<'a> {
     ) -> Result<Parcel> {
         totals.sort_by_key(|(start, _)| *start);
         let own = self.worker.or_default(|engine| {
-            joiner.join_all(
-                &totals.iter().map(|(_, it)| it.to_host(engine)).collect::<Result<Vec<_>>>()?,
-            )
+            let on_host = totals.iter().map(|(_, it)| it.to_host(engine));
+            joiner.join_all(&on_host.collect::<Result<Vec<_>>>()?)
         });
         joiner.finish(&self.worker.fold(own, &|a, b| joiner.join(a, b))?, len)
     }
@@ -130,9 +122,8 @@ impl<'a> Splitter<'a> {
         let partial = Skeleton::Measured(measure, Reducer { start: None, ..reducer });
         let mut totals = Vec::new();
         let inner = self.plan[input].home.as_ref().map(|home| &home.inner);
-        for Piece { range, items, chores } in
-            self.pieces(&|this, cut| this.part(input, cut), inner, cut)?
-        {
+        let pieces = self.pieces(&|this, cut| this.part(input, cut), inner, cut)?;
+        for Piece { range, items, chores } in pieces {
             let places = self.places(targets, cut.axis, range.clone());
             let shape = items.shape;
             let total = self.worker.allocate(vector(1), joiner.item());
@@ -162,13 +153,8 @@ impl<'a> Splitter<'a> {
             let fold = |leaves: Range<usize>| {
                 let leaves =
                     items.slice(RANK - 1, leaves.start - first..leaves.end - first).local();
-                Local::skeleton(
-                    entry,
-                    Skeleton::Reproducible(Reducer { start: None, ..reducer }),
-                    [leaves],
-                    vector(1),
-                )
-                .download(engine)
+                let partial = Skeleton::Reproducible(Reducer { start: None, ..reducer });
+                Local::skeleton(entry, partial, [leaves], vector(1)).download(engine)
             };
             let totals = subtrees(flat.of(me)).map(fold).collect::<Result<Vec<_>>>()?;
             Parcel::joining(&totals.iter().map(Parcel::contents).collect::<Vec<_>>())
@@ -184,13 +170,8 @@ impl<'a> Splitter<'a> {
             }
             open.push((len, total));
         }
-        joiner.finish(
-            &open
-                .iter()
-                .rev()
-                .try_fold(Parcel::EMPTY, |right, (_, left)| joiner.join(left, &right))?,
-            1,
-        )
+        let join = |right, (_, left): &(_, Parcel)| joiner.join(left, &right);
+        joiner.finish(&open.iter().rev().try_fold(Parcel::EMPTY, join)?, 1)
     }
 
     /// Each member takes the items of its segments.

@@ -8,7 +8,7 @@ use skel_core::ty::Type;
 
 use super::cut::{Cut, common};
 use super::plan::{Method, Plan};
-use super::splitter::Splitter;
+use super::splitter::{Parts, Splitter};
 use super::spread::{Holdings, Spread, Stretch};
 use super::targets::{Destination, write_on_host};
 use super::worker::Worker;
@@ -57,24 +57,14 @@ impl Task<'_> {
     /// Under MPI, a failure of this member alone spoils its blocks, and is no error yet. So all ranks go on alike, until one
     /// result depends on them all.
     pub fn perform(self, post: &mut dyn Post) -> Result<Written> {
-        let Task {
-            team,
-            backend,
-            graph,
-            captured,
-            root,
-            plan,
-            destination,
-            mut shares,
-            has_written,
-        } = self;
+        let Self { team, backend, graph, root, plan, destination, mut shares, .. } = self;
         let engine = &backend.as_member();
         let arena = &Arena::new();
-        let worker = Worker::new(engine, post, has_written);
+        let worker = Worker::new(engine, post, self.has_written);
         let (targets, stored, parts) = Default::default();
         let mut splitter =
             Splitter { team, backend, graph, plan, arena, worker, targets, stored, parts };
-        splitter.gather(captured);
+        splitter.gather(self.captured);
         plan.partly_seen.iter().try_for_each(|&id| splitter.spread(id).map(drop))?;
         // No result depends on the items that are left out, so none would tell of their faults.
         if !plan.partly_seen.is_empty() {
@@ -89,12 +79,8 @@ impl Task<'_> {
         {
             let totals = splitter.totals(root)?;
             memory.as_mut().map_or(Ok(()), |memory| write_on_host(*memory, &totals, backend))?;
-            return Ok(Written {
-                shape: destination.shape,
-                cut: destination.cut.clone(),
-                kept: None,
-                total: None,
-            });
+            let cut = destination.cut.clone();
+            return Ok(Written { shape: destination.shape, cut, kept: None, total: None });
         }
 
         let mut opened = Vec::new();
@@ -141,31 +127,25 @@ impl<'a> Splitter<'a> {
         let kept = matches!(entry.skeleton(), Some(Skeleton::Filter))
             .then(|| self.kept(entry))
             .transpose()?;
-        let (shape, cut) = match &kept {
-            Some(kept) if destination.effect == Effect::Create && !destination.is_whole() => (
-                kept.holdings.layout.shape,
-                self.plan.by_weights(&kept.holdings.layout.shape, RANK - 1),
-            ),
-            Some(kept) if destination.effect == Effect::Create => (
-                kept.holdings.layout.shape,
-                destination.cut.widened_to(&kept.holdings.layout.shape),
-            ),
-            _ => (destination.shape, destination.cut.clone()),
-        };
+        let is_created = destination.effect == Effect::Create;
+        let (shape, cut) =
+            match kept.as_ref().filter(|_| is_created).map(|it| it.holdings.layout.shape) {
+                Some(shape) if destination.is_whole() => {
+                    (shape, destination.cut.widened_to(&shape))
+                }
+                Some(shape) => (shape, self.plan.by_weights(&shape, RANK - 1)),
+                None => (destination.shape, destination.cut.clone()),
+            };
 
         let own: usize = cut.shape_of(me, shape).iter().product();
         for share in shares {
             let (mut memory, holdings, old, is_new) = match share {
                 Share::New { block, item, old } => {
                     let held = cut.flat(&shape).expect("it was checked").ranges;
-                    (
-                        Some(block),
-                        Holdings { layout: Layout::row_major(shape), item, held },
-                        old,
-                        true,
-                    )
+                    let layout = Layout::row_major(shape);
+                    (Some(block), Holdings { layout, item, held }, old, true)
                 }
-                Share::Kept { memory, holdings } if destination.effect == Effect::Create => {
+                Share::Kept { memory, holdings } if is_created => {
                     (memory, Holdings { layout: Layout::row_major(shape), ..holdings }, None, true)
                 }
                 Share::Kept { memory, holdings } => {
@@ -189,11 +169,8 @@ impl<'a> Splitter<'a> {
             opened.extend(memory.map(|memory| (memory, parcel.is_some())));
             let target = Spread { holdings, own: Stretch::Parcel(parcel.unwrap_or_default()) };
             if let Some(old) = old {
-                self.copy(
-                    &Spread::of_array(&old, self.team, me),
-                    &cut,
-                    std::slice::from_ref(&target),
-                )?;
+                let old = Spread::of_array(&old, self.team, me);
+                self.copy(&old, &cut, std::slice::from_ref(&target))?;
             }
             self.targets.push(target);
         }
@@ -201,11 +178,10 @@ impl<'a> Splitter<'a> {
         let targets = self.targets.clone();
         let mut total = None;
         match (&kept, entry.skeleton()) {
-            (Some(kept), _) => self.copy(
-                kept,
-                &cut.map(|it| common(&it, &(0..kept.holdings.layout.items()))),
-                &targets,
-            )?,
+            (Some(kept), _) => {
+                let filled = 0..kept.holdings.layout.items();
+                self.copy(kept, &cut.map(|it| common(&it, &filled)), &targets)?
+            }
             (_, Some(Skeleton::Measured(..))) => {
                 total = Some(self.measured(entry, &cut, &targets)?)
             }
@@ -216,11 +192,7 @@ impl<'a> Splitter<'a> {
 
     fn copy(&mut self, items: &Spread<'a>, cut: &Cut, targets: &[Spread<'a>]) -> Result<()> {
         let inner = items.holdings.home().map(|home| home.inner);
-        self.write_parts(
-            &|this, cut| Ok(this.worker.read(items, cut)),
-            inner.as_ref(),
-            cut,
-            targets,
-        )
+        let parts: Parts = &|this, cut| Ok(this.worker.read(items, cut));
+        self.write_parts(parts, inner.as_ref(), cut, targets)
     }
 }

@@ -44,11 +44,8 @@ impl<'a> Splitter<'a> {
         let room = self.worker.allocate(vector(items.len()), entry.item);
         self.worker.catch_up();
         let count = self.worker.or_default(|engine| {
-            let kept = Local::like(entry, [items], room.layout.shape).launch(
-                engine,
-                std::slice::from_ref(&room),
-                None,
-            )?;
+            let filter = Local::like(entry, [items], room.layout.shape);
+            let kept = filter.launch(engine, std::slice::from_ref(&room), None)?;
             kept.map_or(Ok(0), |kept| kept.get())
         });
         let counts = self.worker.share_numbers(&[count])?;
@@ -71,11 +68,8 @@ impl<'a> Splitter<'a> {
             Local::skeleton(entry, skeleton, [items], shape)
         };
         let (items, parts) = self.items_in_order(entry)?;
-        let own = Place::dense(
-            self.worker.store(&ordered(items, None)).parcel,
-            vector(parts.of(me).len()),
-            entry.item,
-        );
+        let own = self.worker.store(&ordered(items, None)).parcel;
+        let own = Place::dense(own, vector(parts.of(me).len()), entry.item);
 
         // Every member merges all the samples, which must take it less than its own items do.
         let most = MOST_SAMPLES.min(entry.len() / members / ITEMS_FOR_EACH_SAMPLE);

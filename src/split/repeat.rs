@@ -107,12 +107,13 @@ impl<'a> Splitter<'a> {
                     None => self.part(entry.inputs[0], &rows)?,
                 };
                 let others = others.as_ref().map(|others| self.worker.read(others, &rows));
+                let chores = self.worker.chores();
                 slabs.push(Slab {
                     results: piece.of(me),
                     rows: rows.of(me),
                     items,
                     others,
-                    chores: self.worker.chores(),
+                    chores,
                 });
             }
             slabs.retain(|slab| !slab.results.is_empty());
@@ -214,14 +215,9 @@ impl<'a> Round<'_, 'a> {
             [slab.items.clone()].into_iter().chain(self.weights.clone()).chain(slab.others.clone());
         let may_hang = slab.results.len() < whole.input
             && entry.functions().any(|it| it.facts().has_open_loop);
-        (repeat.steps > 1 && !may_hang && gpu.is_none_or(pays)).then(|| {
-            Local::skeleton(
-                entry,
-                Skeleton::Repeat(repeat),
-                inputs,
-                resized(entry.shape, axis, len),
-            )
-        })
+        let shape = resized(entry.shape, axis, len);
+        (repeat.steps > 1 && !may_hang && gpu.is_none_or(pays))
+            .then(|| Local::skeleton(entry, Skeleton::Repeat(repeat), inputs, shape))
     }
 
     /// The results of `slab`, with no item computed that they do not need.
@@ -237,22 +233,14 @@ impl<'a> Round<'_, 'a> {
             let strip = Strip::new(self.whole(), rows.clone());
             steps.push((std::mem::replace(&mut rows, strip.items.clone()), strip));
         }
-        steps.iter().rev().fold(
-            self.within(slab.items.clone(), slab, &rows),
-            |items, (rows, strip)| {
-                let results = strip.results(
-                    windows,
-                    self.axis,
-                    [items].into_iter().chain(self.weights.clone()),
-                );
-                let Some((zip, others)) = zip.zip(slab.others.clone()) else { return results };
-                let shape = results.shape;
-                Local::like(
-                    last,
-                    [Local::like(zip, [results, self.within(others, slab, rows)], shape)],
-                    shape,
-                )
-            },
-        )
+        let first = self.within(slab.items.clone(), slab, &rows);
+        steps.iter().rev().fold(first, |items, (rows, strip)| {
+            let inputs = [items].into_iter().chain(self.weights.clone());
+            let results = strip.results(windows, self.axis, inputs);
+            let Some((zip, others)) = zip.zip(slab.others.clone()) else { return results };
+            let shape = results.shape;
+            let pairs = Local::like(zip, [results, self.within(others, slab, rows)], shape);
+            Local::like(last, [pairs], shape)
+        })
     }
 }

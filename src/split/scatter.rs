@@ -34,10 +34,8 @@ impl<'a> Splitter<'a> {
         let all = &self.graph[scatter.pairs];
         let me = self.worker.member;
         let members = self.worker.members;
-        let own = self.part(
-            scatter.pairs,
-            &self.plan.in_order(scatter.pairs, &all.shape, first_long(&all.shape)),
-        )?;
+        let in_order = self.plan.in_order(scatter.pairs, &all.shape, first_long(&all.shape));
+        let own = self.part(scatter.pairs, &in_order)?;
         let pairs = PairLayout::of(all.item);
         let fields = scatter.combine.facts().fieldwise;
         let is_dense = own.len() > 0 && entry.len().saturating_mul(members) <= all.len();
@@ -50,12 +48,8 @@ impl<'a> Splitter<'a> {
                 // SAFETY: it is an item of the operator's type.
                 let identity =
                     unsafe { Constant::keep(entry.item, bytes_of(&identity), self.arena) };
-                let totals = self.folding(
-                    entry,
-                    Scatter { start: Some(identity), ..*scatter },
-                    own,
-                    vector(entry.len()),
-                );
+                let partial = Scatter { start: Some(identity), ..*scatter };
+                let totals = self.folding(entry, partial, own, vector(entry.len()));
                 let totals = self.worker.download(&totals);
                 self.worker.or_default(|_| pairs.numbering(&totals))
             }
@@ -96,12 +90,8 @@ impl<'a> Splitter<'a> {
         pairs: Local<'a>,
         shape: Dims,
     ) -> Local<'a> {
-        Local::skeleton(
-            entry,
-            Skeleton::Scatter(scatter),
-            [self.prepared(entry.inputs[0], scatter.pairs, pairs)],
-            shape,
-        )
+        let input = self.prepared(entry.inputs[0], scatter.pairs, pairs);
+        Local::skeleton(entry, Skeleton::Scatter(scatter), [input], shape)
     }
 
     /// What `id` makes of other `pairs` than those of the node `given`.
@@ -160,14 +150,10 @@ impl PairLayout {
             (Parcel::on_host(pairs.bytes, 1)?, adjacent(bytes).collect());
         let mut next: Vec<_> = parts.iter().map(|part| part.start).collect();
         for (stretch, index, pair) in located {
+            let index = index - stretches[stretch].start;
+            let value = pair[self.value..].as_ptr().cast();
             // SAFETY: the pairs of each stretch have been counted.
-            unsafe {
-                self.write(
-                    all.first().add(next[stretch]),
-                    index - stretches[stretch].start,
-                    pair.as_ptr().add(self.value).cast(),
-                )
-            };
+            unsafe { self.write(all.first().add(next[stretch]), index, value) };
             next[stretch] += self.size;
         }
         Ok(parts.into_iter().map(|part| all.part(part)).collect())

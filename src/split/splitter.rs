@@ -198,12 +198,8 @@ impl<'a> Splitter<'a> {
             _ => self.all_of(entry.inputs[1], &of_sides)?,
         };
         let product = Product { shape: of_sides.shape_of(me, product.shape), ..*product };
-        Ok(Local::skeleton(
-            entry,
-            Skeleton::Product(product),
-            [left, right],
-            cut.shape_of(me, entry.shape),
-        ))
+        let shape = cut.shape_of(me, entry.shape);
+        Ok(Local::skeleton(entry, Skeleton::Product(product), [left, right], shape))
     }
 
     /// The items of `id` in memory, at its home.
@@ -236,12 +232,8 @@ impl<'a> Splitter<'a> {
                     }
                     _ => {
                         let parts: Parts = &|this, cut| this.compute(id, cut);
-                        self.write_parts(
-                            parts,
-                            Some(&home.inner),
-                            &home.owned,
-                            std::slice::from_ref(&spread),
-                        )?;
+                        let target = std::slice::from_ref(&spread);
+                        self.write_parts(parts, Some(&home.inner), &home.owned, target)?;
                     }
                 }
                 spread
@@ -275,12 +267,8 @@ impl<'a> Splitter<'a> {
             _ if node.method == Method::Stored => self.spread(id)?.holdings.home(),
             _ => node.home.clone(),
         };
-        self.write_parts(
-            &|this, cut| this.part(id, cut),
-            home.as_ref().map(|it| &it.inner),
-            cut,
-            targets,
-        )
+        let inner = home.as_ref().map(|it| &it.inner);
+        self.write_parts(&|this, cut| this.part(id, cut), inner, cut, targets)
     }
 
     pub fn write_parts(
@@ -341,11 +329,9 @@ impl<'a> Splitter<'a> {
         for cut in cuts.iter().filter(|cut| !cut.is_empty()) {
             let range = cut.of(self.worker.member);
             let items = parts(self, cut)?;
-            pieces.extend((items.len() > 0).then(|| Piece {
-                range,
-                items,
-                chores: self.worker.chores(),
-            }));
+            if items.len() > 0 {
+                pieces.push(Piece { range, items, chores: self.worker.chores() });
+            }
         }
         self.parts = outer_parts;
         Ok(pieces)

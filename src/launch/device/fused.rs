@@ -85,11 +85,8 @@ impl DevicePass<'_, '_> {
                 take_held(writer);
                 take_totals(writer, of_rows.len());
                 let result = writer.compute(map.result)?;
-                writer.store(
-                    self.rooms.of(map.result).expect("no step reads the last"),
-                    result,
-                    graph[map.result].item,
-                )
+                let rooms = self.rooms.of(map.result).expect("no step reads the last");
+                writer.store(rooms, result, graph[map.result].item)
             })
         });
         // Only the last may have rooms that are not dense, and so cannot take another shape.
@@ -107,11 +104,8 @@ impl DevicePass<'_, '_> {
                         layout: room.layout.reshaped(shape).expect("it is dense"),
                         ..room.clone()
                     };
-                    writer.store(
-                        &rooms.iter().map(reshaped).collect::<Vec<_>>(),
-                        totals[n],
-                        total_types[n],
-                    )
+                    let rooms: Vec<_> = rooms.iter().map(reshaped).collect();
+                    writer.store(&rooms, totals[n], total_types[n])
                 })
             })
         });

@@ -181,11 +181,10 @@ impl<'d, 'l, 'g> Writer<'d, 'l, 'g> {
                     .collect::<Result<Vec<_>>>()?;
                 Ok(self.chain.aggregate(item, &parts))
             }
-            _ => self.load(
-                &rooms.split_off_first().expect("each part has a room").view(),
-                &Views::NONE,
-                true,
-            ),
+            _ => {
+                let room = rooms.split_off_first().expect("each part has a room");
+                self.load(&room.view(), &Views::NONE, true)
+            }
         }
     }
 }

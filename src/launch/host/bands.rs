@@ -73,24 +73,20 @@ impl HostPass<'_, '_> {
         cpu.share_tasks(outer.div_ceil(height), &|bands| {
             let buffers =
                 self.buffers(steps, |n| if bands.is_empty() { 0 } else { height * each(n) })?;
-            bands.clone().map(|band| band * height..outer.min((band + 1) * height)).try_for_each(
-                |band| {
-                    let rooms: &Vec<_> = &buffers
-                        .iter()
-                        .map(|(n, id, it)| (*id, it.room(band.start * each(*n))))
-                        .collect();
-                    let items = scaled(&band, len * inner);
-                    let lines = Some(Lines { outer: band.len(), ..lines });
-                    steps.iter().enumerate().try_for_each(|(n, &step)| {
-                        let (results, items) = (Some(scaled(&band, each(n))), Some(items.clone()));
-                        self.step(
-                            cpu,
-                            step,
-                            &Portion { results, items, lines, rooms, ..Portion::default() },
-                        )
-                    })
-                },
-            )
+            bands.clone().try_for_each(|band| {
+                let band = band * height..outer.min((band + 1) * height);
+                let rooms: &Vec<_> = &buffers
+                    .iter()
+                    .map(|(n, id, it)| (*id, it.room(band.start * each(*n))))
+                    .collect();
+                let items = scaled(&band, len * inner);
+                let lines = Some(Lines { outer: band.len(), ..lines });
+                steps.iter().enumerate().try_for_each(|(n, &step)| {
+                    let (results, items) = (Some(scaled(&band, each(n))), Some(items.clone()));
+                    let portion = Portion { results, items, lines, rooms, ..Portion::default() };
+                    self.step(cpu, step, &portion)
+                })
+            })
         })
     }
 
@@ -129,27 +125,16 @@ impl HostPass<'_, '_> {
         let buffers = self.buffers(steps, |_| lines.count())?;
         let rooms: &Vec<_> = &buffers.iter().map(|(_, id, it)| (*id, it.room(0))).collect();
         steps.iter().zip(&partials).try_for_each(|(&step, partials)| {
-            self.step(
-                cpu,
-                step,
-                &Portion {
-                    lines: Some(parts),
-                    rooms,
-                    from_partials: Some(&partials.room(0)),
-                    ..Portion::default()
-                },
-            )
+            let from_partials = Some(&partials.room(0));
+            let portion =
+                Portion { lines: Some(parts), rooms, from_partials, ..Portion::default() };
+            self.step(cpu, step, &portion)
         })
     }
 
     pub(super) fn windows_in_bands(&self, cpu: &Cpu, steps: &[Step]) -> Result<()> {
-        let overlap = |step: &Step| match step
-            .driver
-            .and_then(|driver| self.schedule.graph[driver].skeleton())
-        {
-            Some(Skeleton::Overlap(frame, _)) => frame.overlap,
-            _ => unreachable!("the steps are MapOverlaps"),
-        };
+        let frame = |step: &Step| self.schedule.graph[step.driver?].skeleton()?.frame();
+        let overlap = |step| frame(step).expect("the steps are MapOverlaps").overlap;
         let overlaps: Vec<Overlap> = steps.iter().map(overlap).collect();
         let axis = (0..RANK).find(|&axis| overlaps[0].0[axis].input > 1).unwrap_or(RANK - 1);
         let width =
@@ -172,11 +157,8 @@ impl HostPass<'_, '_> {
                 steps.iter().zip(&overlaps).zip(&rows).try_for_each(|((&step, overlap), rows)| {
                     let [mut first, mut shape] = [[0; RANK], overlap.each(|it| it.output)];
                     (first[axis], shape[axis]) = (rows.start, rows.len());
-                    self.step(
-                        cpu,
-                        step,
-                        &Portion { wanted: Some([first, shape]), rooms, ..Portion::default() },
-                    )
+                    let wanted = Some([first, shape]);
+                    self.step(cpu, step, &Portion { wanted, rooms, ..Portion::default() })
                 })
             })
         })

@@ -84,13 +84,8 @@ impl HostPass<'_, '_> {
                 portion.results.is_none() && range.len() >= WORTH_TILES && self.has_views(rooms);
             // SAFETY: the room has the node's shape and type, and has the portion's items.
             return unsafe {
-                if may_take_tiles
-                    && cpu.map_in_tiles(
-                        items,
-                        &self.arrays(step, rooms),
-                        is_costly,
-                        &destination,
-                    )?
+                if let Some(arrays) = may_take_tiles.then(|| self.arrays(step, rooms))
+                    && cpu.map_in_tiles(items, &arrays, is_costly, &destination)?
                 {
                     return Ok(());
                 }
