@@ -44,12 +44,8 @@ fn candidates(place: Option<PathBuf>, names: Names) -> Files {
     }
     let toolkits = [variable("CUDA_HOME"), variable("CUDA_PATH"), Some("/usr/local/cuda".into())];
     let roots = toolkits.into_iter().flatten().chain(python_roots());
-    Box::new(
-        names
-            .iter()
-            .map(PathBuf::from)
-            .chain(roots.flat_map(move |root| libraries_under(&root, names))),
-    )
+    let installed = roots.flat_map(move |root| libraries_under(&root, names));
+    Box::new(names.iter().map(PathBuf::from).chain(installed))
 }
 
 /// The file name of the library that NVRTC itself loads on its first compilation.

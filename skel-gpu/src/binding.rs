@@ -146,11 +146,8 @@ impl Kernel<'_> {
             for (n, (step, ty)) in chain.steps.iter().enumerate() {
                 let (array, with_shape) = match *step {
                     Step::Value(offset) if ty.size() > 0 => {
-                        fields.value(
-                            format_args!("{name}_{n}"),
-                            **ty,
-                            &chain.values[offset..][..ty.size()],
-                        );
+                        let bytes = &chain.values[offset..][..ty.size()];
+                        fields.value(format_args!("{name}_{n}"), **ty, bytes);
                         continue;
                     }
                     Step::Load(array) | Step::Store(array, _) | Step::Scalar(array) => {

@@ -110,11 +110,8 @@ impl<'a> Kernel<'a> {
         let names = parameters.chain(self.aliases.iter().map(|(name, _)| name));
         let own = |name: &Name| name.stage.map(|_| name.text);
         let ports = self.ports.iter().filter_map(|port| own(&port.name));
-        self.template.expanded(
-            self.stages,
-            names.filter_map(own).collect(),
-            &ports.collect::<Vec<_>>(),
-        )
+        let ports: Vec<_> = ports.collect();
+        self.template.expanded(self.stages, names.filter_map(own).collect(), &ports)
     }
 
     /// A compile-time constant: `NAME`, or `NAME(axis)`.

@@ -67,11 +67,8 @@ fn spelt_out(expr: &Expr) -> Option<Expr> {
         }
         Expr::Try(syn::ExprTry { expr, question_token, .. }) => {
             let span = question_token.span;
-            unwrap_or(
-                expr,
-                span,
-                parse_quote_spanned!(hygienic(span)=> return ::core::option::Option::None),
-            )
+            let leave = parse_quote_spanned!(hygienic(span)=> return ::core::option::Option::None);
+            unwrap_or(expr, span, leave)
         }
         Expr::MethodCall(call) if call.method == "expect" => {
             let Expr::Lit(syn::ExprLit { lit: Lit::Str(message), .. }) = call.args.first()? else {

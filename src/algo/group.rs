@@ -68,10 +68,8 @@ pub fn reduce_by_key<'a, K: Number, V: Element>(
     let keys = keys.into();
     let ([len], [values_len]) = (keys.shape()?, values.shape()?);
     if len != values_len {
-        return Err(Error::new(
-            ErrorKind::Shape,
-            format_args!("there are {len} keys, but {values_len} values"),
-        ));
+        let message = format_args!("there are {len} keys, but {values_len} values");
+        return Err(Error::new(ErrorKind::Shape, message));
     }
     let places = indices([len + 1]).map(f!(|[i]| i));
     let offsets =

@@ -84,11 +84,8 @@ fn ranks_at<K: Key>(
             directly(sample(keys, SAMPLE_LEN)?.map(rank), around, backend)
         } else {
             // A scattered sample captures the keys, which would give each member all of them.
-            directly(
-                keys.step(0, len / SAMPLE_LEN).slice([..SAMPLE_LEN]).map(rank),
-                around,
-                backend,
-            )
+            let spaced = keys.step(0, len / SAMPLE_LEN).slice([..SAMPLE_LEN]);
+            directly(spaced.map(rank), around, backend)
         }?;
         let low = if estimate < MARGIN { Number::LEAST } else { low };
         let high = if estimate + MARGIN >= SAMPLE_LEN { Number::GREATEST } else { high };

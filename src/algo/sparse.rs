@@ -26,12 +26,9 @@ impl<T: Arithmetic, I: Integer> Csr<T, I> {
         columns: Vector<I>,
         values: Vector<T>,
     ) -> Result<Self> {
-        if offsets.len().checked_sub(1) != Some(shape[0]) {
-            return misfit(format_args!(
-                "{} rows take one offset more, not {}",
-                shape[0],
-                offsets.len()
-            ));
+        let [rows, _] = shape;
+        if offsets.len().checked_sub(1) != Some(rows) {
+            return misfit(format_args!("{rows} rows take one offset more, not {}", offsets.len()));
         }
         if columns.len() != values.len() {
             return misfit(format_args!(

@@ -113,12 +113,8 @@ impl<T: Element> Storage<T> {
             return Ok(self.host.get_or_init(|| items));
         };
         let mut items = self.spare.for_download(self.len)?;
-        gpu.download(
-            buffer,
-            &mut items.spare_capacity_mut()[..self.len],
-            self.verdict.as_ref(),
-            tally,
-        )?;
+        let room = &mut items.spare_capacity_mut()[..self.len];
+        gpu.download(buffer, room, self.verdict.as_ref(), tally)?;
         // SAFETY: the download filled them, with values that kernels wrote without a fault.
         unsafe { items.set_len(self.len) };
         Ok(self.host.get_or_init(|| items))

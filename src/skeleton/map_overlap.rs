@@ -164,13 +164,8 @@ impl<T: Element, const N: usize> Options<T, N> {
         }
         let axes: [Axis; N] = std::array::from_fn(|n| {
             // Any stride past the end gives one result, as this one does.
-            Axis::new(
-                shape[n],
-                spans[n].len,
-                spans[n].before,
-                stride[n].min(shape[n].max(1)),
-                &edges[n],
-            )
+            let stride = stride[n].min(shape[n].max(1));
+            Axis::new(shape[n], spans[n].len, spans[n].before, stride, &edges[n])
         });
         let constants = edges
             .map(|edge| if let Edge::Constant(value) = edge { value } else { T::placeholder() });

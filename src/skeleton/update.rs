@@ -74,11 +74,7 @@ impl<D: Target<N>, C: Change<D::Item, N>, const N: usize> Update<D, C, N> {
         let request = &Changing::<D, C, N>(&self.change, PhantomData);
         let mut targets = self.target.arrays()?;
         let effect = if total.is_some() { Effect::Measure } else { Effect::Update };
-        targets.extend(total.map(|AnyTarget { memory, layout, item }| AnyTarget {
-            memory,
-            layout,
-            item,
-        }));
+        targets.extend(total.map(|total| AnyTarget { memory: total.memory, ..total }));
         take(Invocation { request, targets: &mut targets, rank: N, effect })
     }
 }

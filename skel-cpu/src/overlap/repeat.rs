@@ -115,12 +115,8 @@ impl Cpu {
                     std::mem::swap(&mut now, &mut next);
                 }
                 let rows = Delivered { source, output, corner, next_corner: None };
-                windows.compute(
-                    block,
-                    frame.tile(&now, corner.map(usize::cast_signed)),
-                    &mut band,
-                    &rows,
-                );
+                let tile = frame.tile(&now, corner.map(usize::cast_signed));
+                windows.compute(block, tile, &mut band, &rows);
             }
         })
     }

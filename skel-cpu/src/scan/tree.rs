@@ -195,12 +195,8 @@ impl<T: Element, F: Fn(T, T) -> T + Copy> Steps<T, F> {
             let (from, to) = if self.backward { (0, shift) } else { (shift, 0) };
             let (rows, each) =
                 if level.is_packed() { (1, head) } else { (level.rows, level.grouped()) };
-            copy_rows(
-                (&packed[from..], each),
-                (&mut results[to..], level.pitch),
-                rows,
-                each - shift,
-            );
+            let target = (&mut results[to..], level.pitch);
+            copy_rows((&packed[from..], each), target, rows, each - shift);
         }
         if head < len {
             let rest = (&groups[head / GROUP..], &firsts[firsts_of(head)..]);

@@ -103,33 +103,30 @@ impl Plan<'_> {
                 .iter()
                 .any(|it| !matches!(it.0[axis].boundary, Boundary::Constant | Boundary::Clamp))
         };
-        let mut kernel = Kernel::new(
-            template!("fused_windows"),
-            blocks.iter().product(),
-            grid.lanes * grid.stack,
-        )
-        .alias("Item", item)
-        .alias("Value", last.windows.result())
-        .define(
-            "FIRST_AXIS",
-            first_axis(&overlaps[0]).min(RANK - if extent[2] > 1 { 2 } else { 1 }),
-        )
-        .define("RESULTS", results)
-        .define("EXTENT", extent)
-        .define("TILE_BYTES", room * size)
-        .define("SKEW", skew)
-        .define("LANES", grid.lanes)
-        .define("ROWS", grid.rows)
-        .define("COLUMNS", COLUMNS)
-        .define("LOAD_WORD", word_bytes(load_packet * item.size()))
-        .define("STRIDE", [1; RANK])
-        .define("LEAD", leads(0))
-        .define("BOUNDARY", overlaps[0].each(|axis| axis.boundary as usize))
-        .define("REACHES_FAR", (2..RANK).any(|axis| is_short(axis) && bounces(axis)))
-        .uniform("blocks", blocks)
-        .function("constants", &first.constants)
-        .stream("load", source, load_packet)
-        .stream("store", sink, dividing(COLUMNS, sink.width()));
+        let threads = grid.lanes * grid.stack;
+        let mut kernel = Kernel::new(template!("fused_windows"), blocks.iter().product(), threads)
+            .alias("Item", item)
+            .alias("Value", last.windows.result())
+            .define(
+                "FIRST_AXIS",
+                first_axis(&overlaps[0]).min(RANK - if extent[2] > 1 { 2 } else { 1 }),
+            )
+            .define("RESULTS", results)
+            .define("EXTENT", extent)
+            .define("TILE_BYTES", room * size)
+            .define("SKEW", skew)
+            .define("LANES", grid.lanes)
+            .define("ROWS", grid.rows)
+            .define("COLUMNS", COLUMNS)
+            .define("LOAD_WORD", word_bytes(load_packet * item.size()))
+            .define("STRIDE", [1; RANK])
+            .define("LEAD", leads(0))
+            .define("BOUNDARY", overlaps[0].each(|axis| axis.boundary as usize))
+            .define("REACHES_FAR", (2..RANK).any(|axis| is_short(axis) && bounces(axis)))
+            .uniform("blocks", blocks)
+            .function("constants", &first.constants)
+            .stream("load", source, load_packet)
+            .stream("store", sink, dividing(COLUMNS, sink.width()));
 
         let mut unchanged = Chain::over(outputs);
         unchanged.argument(last.windows.result());

@@ -42,28 +42,25 @@ impl Plan<'_> {
         let wanted = (self.tuning.reduce_waves * self.tuning.resident).div_ceil(lines.count());
         let part_len = lines.len.div_ceil(wanted).next_multiple_of(tile).min(MAX_FAN_IN * tile);
         let parts = lines.len.div_ceil(part_len);
+        let blocks = lines.count().div_ceil(threads) * parts;
         self.in_parts(lines, parts, reducer, sink, |reducer, sink| {
             self.launch(
-                Kernel::new(
-                    template!("reduce_pairs"),
-                    lines.count().div_ceil(threads) * parts,
-                    threads,
-                )
-                .reducer(reducer)
-                .alias("Own", own.result())
-                .alias("Other", other.result())
-                .define("TILE_LEN", tile)
-                .define("ALONG_ROWS", lines.inner == 1)
-                .define("ROW_AXIS", product.axes[0])
-                .define("COLUMN_AXIS", product.axes[1])
-                .uniform("lines", lines.count())
-                .uniform("len", lines.len)
-                .uniform("parts", parts)
-                .uniform("part_len", part_len)
-                .function("own", own)
-                .function("other", other)
-                .function("pair", &product.unnumbered_pair())
-                .function("store", sink),
+                Kernel::new(template!("reduce_pairs"), blocks, threads)
+                    .reducer(reducer)
+                    .alias("Own", own.result())
+                    .alias("Other", other.result())
+                    .define("TILE_LEN", tile)
+                    .define("ALONG_ROWS", lines.inner == 1)
+                    .define("ROW_AXIS", product.axes[0])
+                    .define("COLUMN_AXIS", product.axes[1])
+                    .uniform("lines", lines.count())
+                    .uniform("len", lines.len)
+                    .uniform("parts", parts)
+                    .uniform("part_len", part_len)
+                    .function("own", own)
+                    .function("other", other)
+                    .function("pair", &product.unnumbered_pair())
+                    .function("store", sink),
             )
         })
     }

@@ -42,11 +42,8 @@ impl Stepping {
     pub fn pays(&self, steps: usize, gpu: &Gpu) -> bool {
         let device = gpu.info();
         let cells = self.cells();
-        let alone = time(
-            device,
-            cells * (self.operations + unit::LOAD_OPERATIONS),
-            cells * self.bytes(1.0),
-        );
+        let operations = cells * (self.operations + unit::LOAD_OPERATIONS);
+        let alone = time(device, operations, cells * self.bytes(1.0));
         self.best(steps, device, &gpu.tuning).is_some_and(|it| it.step_time(self, device) < alone)
     }
 

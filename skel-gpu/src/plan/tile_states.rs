@@ -22,11 +22,8 @@ impl Plan<'_> {
         let slots = kernel.blocks + kernel.blocks.div_ceil(self.tuning.warp - 1);
         let bytes = slots * slot_words * size_of::<u64>();
         let (states, epoch) = self.tile_states(bytes)?;
-        let mut kernel = kernel.define("SLOT_WORDS", slot_words).uniform("epoch", epoch).buffer(
-            "states",
-            "volatile u64",
-            &states,
-        );
+        let kernel = kernel.define("SLOT_WORDS", slot_words).uniform("epoch", epoch);
+        let mut kernel = kernel.buffer("states", "volatile u64", &states);
         // Both come first, where a replay can find and replace them.
         kernel.uniforms.rotate_right(1);
         kernel.buffers.rotate_right(1);

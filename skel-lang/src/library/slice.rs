@@ -152,17 +152,15 @@ impl<T: Value> Sequence for Slice<T> {
     type Item = T;
 
     fn items(this: Sym<Self>) -> Items {
-        this.handle().object().map_or_else(
-            || {
-                Items::Strided(Strided {
-                    first: this.field(|this| &this.first).handle().read(),
-                    start: this.field(|this| &this.start).read(),
-                    stride: this.field(|this| &this.stride).read(),
-                    len: this.field(|this| &this.len).into(),
-                })
-            },
-            |items| *items,
-        )
+        if let Some(items) = this.handle().object() {
+            return *items;
+        }
+        Items::Strided(Strided {
+            first: this.field(|this| &this.first).handle().read(),
+            start: this.field(|this| &this.start).read(),
+            stride: this.field(|this| &this.stride).read(),
+            len: this.field(|this| &this.len).into(),
+        })
     }
 }
 

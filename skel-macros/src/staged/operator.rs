@@ -34,11 +34,8 @@ impl Stager {
             let value = self.value(right)?;
             let place = self.place(left)?;
             let unit = unit();
-            let new = operation(
-                quote_spanned!(span=> __place.read()),
-                &op,
-                quote_spanned!(span=> __value),
-            );
+            let old = quote_spanned!(span=> __place.read());
+            let new = operation(old, &op, quote_spanned!(span=> __value));
             return Ok(quote_spanned!(span=> ({
                 let (__value, __place) = (#value, #place);
                 __place.assign(#new);

@@ -89,11 +89,8 @@ impl<'a> Binder<'a, '_, '_> {
                 let inlined = entry.inlined.expect("what is computed by itself has a loop");
                 // SAFETY: it is the node's own.
                 let reader = unsafe { inlined.reader(&mut leaves, id, self.arena) }?;
-                Ok(self.arena.keep(Items::Computed(
-                    reader,
-                    shape,
-                    self.arena.keep_all(&leaves.feeds),
-                )))
+                let feeds = self.arena.keep_all(&leaves.feeds);
+                Ok(self.arena.keep(Items::Computed(reader, shape, feeds)))
             }
         }
     }
