@@ -9,7 +9,7 @@ use skel_core::ty::Type;
 use crate::chain::Step;
 use crate::kernel::{Kernel, Parameter, Port};
 use crate::template::Name;
-use crate::{Buffer, Key};
+use crate::{Buffer, Chain, Key, Operand};
 
 /// Below this, 32-bit indices leave room for halos, reflections and ragged tiles.
 const NARROW_LIMIT: usize = 1 << 30;
@@ -81,13 +81,11 @@ pub(crate) fn field_align(ty: Type) -> usize {
 
 impl Kernel<'_> {
     pub fn needs_wide_indices(&self) -> bool {
-        self.reach > NARROW_LIMIT
-            || self.ports.iter().any(|Port { chain, .. }| {
-                let is_large = |array: &crate::Operand| {
-                    array.buffer.bytes() / array.item.size().max(1) > NARROW_LIMIT
-                };
-                chain.items() > NARROW_LIMIT || chain.arrays.iter().any(is_large)
-            })
+        let is_large =
+            |array: &Operand| array.buffer.bytes() / array.item.size().max(1) > NARROW_LIMIT;
+        let reaches_far =
+            |chain: &Chain| chain.items() > NARROW_LIMIT || chain.arrays.iter().any(is_large);
+        self.reach > NARROW_LIMIT || self.ports.iter().any(|port| reaches_far(port.chain))
     }
 
     /// Two are equal exactly when two launches can share a kernel.
@@ -103,14 +101,8 @@ impl Kernel<'_> {
         self.defines.iter().for_each(|&(it, parameter)| (name(it), parameter).hash(&mut key));
         self.aliases.iter().for_each(|&(it, ty)| (name(it), address(ty)).hash(&mut key));
         for port in &self.ports {
-            (
-                name(port.name),
-                port.packet,
-                port.packets_stay_in_rows(),
-                port.first_axis(),
-                port.chain.steps.len(),
-            )
-                .hash(&mut key);
+            (name(port.name), port.packet, port.packets_stay_in_rows()).hash(&mut key);
+            (port.first_axis(), port.chain.steps.len()).hash(&mut key);
             port.chain.steps.iter().for_each(|(step, ty)| (step, address(ty)).hash(&mut key));
             port.chain.arrays.iter().for_each(|array| array.is_target.hash(&mut key));
             port.chain.streams().for_each(|(_, it)| port.addressing(&it.layout).hash(&mut key));
@@ -144,22 +136,20 @@ impl Kernel<'_> {
                 fields.words(format_args!("{name}_shape"), &wide(shape));
             }
             for (n, (step, ty)) in chain.steps.iter().enumerate() {
-                let (array, with_shape) = match *step {
+                let array = match *step {
                     Step::Value(offset) if ty.size() > 0 => {
                         let bytes = &chain.values[offset..][..ty.size()];
                         fields.value(format_args!("{name}_{n}"), **ty, bytes);
                         continue;
                     }
-                    Step::Load(array) | Step::Store(array, _) | Step::Scalar(array) => {
-                        (array, false)
-                    }
-                    Step::Capture(array) => (array, true),
+                    Step::Load(array) | Step::Store(array, _) => array,
+                    Step::Scalar(array) | Step::Capture(array) => array,
                     _ => continue,
                 };
                 let Layout { shape, strides, offset } = chain.arrays[array].layout;
                 fields.words(format_args!("{name}_{array}_offset"), &[offset as u64]);
                 fields.words(format_args!("{name}_{array}_strides"), &strides.map(|it| it as u64));
-                if with_shape {
+                if let Step::Capture(_) = step {
                     fields.words(format_args!("{name}_{array}_shape"), &wide(shape));
                 }
             }

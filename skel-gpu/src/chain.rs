@@ -88,7 +88,7 @@ impl Chain {
         chain
     }
 
-    fn push(&mut self, step: Step, ty: &'static Type) -> StepId {
+    pub(crate) fn push(&mut self, step: Step, ty: &'static Type) -> StepId {
         self.steps.push((step, ty));
         StepId(self.steps.len() - 1)
     }

@@ -90,10 +90,8 @@ impl<M> Command<M> {
         buffers.push(faults);
         buffers.extend(self.spill.as_ref().map(find));
         let uniforms = if self.spill.is_some() { &uniforms[..8] } else { uniforms };
-        queue(Work::Launch(
-            &*program.kernel,
-            Launch { blocks, threads, buffers: &buffers, uniforms, awaits_earlier: true },
-        ))
+        let launch = Launch { blocks, threads, buffers: &buffers, uniforms, awaits_earlier: true };
+        queue(Work::Launch(&*program.kernel, launch))
     }
 }
 
@@ -125,7 +123,7 @@ impl Command {
         // SAFETY: a source and its arguments both come from one `Kernel`, whose layouts lie inside their buffers, and
         // user functions check every index. A transform's buffers are as `fft` asks.
         let queue = |work: Work| unsafe { gpu.device.queue(work) };
-        let queued = gpu.making_room(|| self.work(Buffer::used, gpu.faults.table(), queue));
+        let queued = gpu.pool.making_room(|| self.work(Buffer::used, gpu.faults.table(), queue));
         // Only a lack of memory is known to stop a transform before it writes.
         let has_begun = |why: &skel_core::Error| {
             matches!(self.action, Action::Fft(_)) && why.kind() != ErrorKind::OutOfMemory

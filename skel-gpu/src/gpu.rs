@@ -105,16 +105,10 @@ impl Gpu {
         self.pool.take(len, size, tally)
     }
 
-    /// Makes a `call` to the driver, which takes memory of its own for code, stacks and plans, and
-    /// may put off an allocation until a launch. The pool gives way to that.
-    pub(crate) fn making_room<R>(&self, call: impl FnMut() -> Result<R>) -> Result<R> {
-        self.pool.making_room(call)
-    }
-
     /// A copy on the device of `bytes`, which hold items of this `size`.
     pub fn upload(&self, bytes: &[MaybeUninit<u8>], size: usize, tally: &Tally) -> Result<Buffer> {
         let buffer = self.allocate(bytes.len() / size.max(1), size, tally)?;
-        let upload = || self.making_room(|| self.device.upload(buffer.used(), bytes));
+        let upload = || self.pool.making_room(|| self.device.upload(buffer.used(), bytes));
         self.profiled(("transfer", "upload"), || bytes.len(), upload)?;
         tally.uploads.add(1);
         tally.bytes_uploaded.add(bytes.len());
@@ -206,7 +200,7 @@ impl Gpu {
         let entry = Entry::find(name, &self.info().compiler, source);
         if let Some(binary) = entry.as_ref().and_then(Entry::read)
             // SAFETY: its checksum shows that this compiler made it, and that it is whole.
-            && let Ok(kernel) = self.making_room(|| unsafe { self.device.load(&binary) })
+            && let Ok(kernel) = self.pool.making_room(|| unsafe { self.device.load(&binary) })
         {
             return Ok(kernel);
         }
@@ -220,7 +214,7 @@ impl Gpu {
 
     /// Compiles `source`, and keeps from NVIDIA's assembler what that gets wrong.
     fn compile(&self, source: &str) -> Result<Compiled> {
-        let compile = |source: &str| self.making_room(|| self.device.compile(source));
+        let compile = |source: &str| self.pool.making_room(|| self.device.compile(source));
         let pitfalls = |it: &Compiled| it.ptx.as_deref().map_or(0, assembler::pitfalls);
         let plain = compile(source)?;
         if pitfalls(&plain) == 0 {

@@ -131,9 +131,8 @@ impl<'a> Job<'a> {
             } else {
                 self.gpu.profiled(("kernel", name), || bytes, || self.submit_one(command))?;
             }
-            for recorder in
-                self.options.recorder.as_deref().into_iter().chain(&*self.recorder.borrow())
-            {
+            let own = self.recorder.borrow();
+            for recorder in self.options.recorder.as_deref().into_iter().chain(&*own) {
                 recorder.note(command, &self.pending.borrow());
             }
         }

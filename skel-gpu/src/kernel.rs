@@ -109,8 +109,7 @@ impl<'a> Kernel<'a> {
         let parameters = self.defines.iter().chain(&self.uniforms).map(|(name, _)| name);
         let names = parameters.chain(self.aliases.iter().map(|(name, _)| name));
         let own = |name: &Name| name.stage.map(|_| name.text);
-        let ports = self.ports.iter().filter_map(|port| own(&port.name));
-        let ports: Vec<_> = ports.collect();
+        let ports: Vec<_> = self.ports.iter().filter_map(|port| own(&port.name)).collect();
         self.template.expanded(self.stages, names.filter_map(own).collect(), &ports)
     }
 

@@ -108,11 +108,8 @@ impl Buffer {
     }
 
     pub(crate) fn trace(&self) -> Trace {
-        Trace {
-            allocation: self.0.allocation,
-            lease: Arc::downgrade(&self.0),
-            uses: self.0.uses.clone(),
-        }
+        let Lease { allocation, ref uses, .. } = *self.0;
+        Trace { allocation, lease: Arc::downgrade(&self.0), uses: uses.clone() }
     }
 
     /// How many launches have stored to it. A run that fails halfway tells by this what it spoilt.
@@ -191,7 +188,8 @@ impl Pool {
         Buffer(Arc::new(Lease { memory, allocation, writes: 0.into(), uses, pool, owner }))
     }
 
-    /// Makes a `call` to the driver, and if memory runs out, again with the pool emptied.
+    /// Makes a `call` to the driver, and if memory runs out, again with the pool emptied. The driver takes memory of its
+    /// own for code, stacks and plans, and may put off an allocation until a launch.
     pub fn making_room<R>(&self, mut call: impl FnMut() -> Result<R>) -> Result<R> {
         match call() {
             Err(error) if error.kind() == ErrorKind::OutOfMemory => {
@@ -213,11 +211,9 @@ fn size_class(bytes: usize) -> usize {
 impl Idle {
     /// The order in which memory came back does not matter, so a loop soon repeats its buffers.
     fn take_oldest(&mut self, bytes: usize) -> Option<(Allocation, Box<dyn Memory>)> {
-        let (&oldest, _) = self
-            .memory
-            .range(Allocation { bytes, number: 0 }..)
-            .next()
-            .filter(|(it, _)| it.bytes == bytes)?;
+        let of_this_size =
+            Allocation { bytes, number: 0 }..=Allocation { bytes, number: usize::MAX };
+        let (&oldest, _) = self.memory.range(of_this_size).next()?;
         Some((oldest, self.take(oldest)?))
     }
 

@@ -78,9 +78,8 @@ impl Template {
                 text.extend(part.iter().flat_map(|&line| [line, "\n"]));
                 continue;
             }
-            for (stage, line) in
-                (0..stages).flat_map(|stage| part.iter().map(move |line| (stage, line)))
-            {
+            let repeated = (0..stages).flat_map(|stage| part.iter().map(move |line| (stage, line)));
+            for (stage, line) in repeated {
                 let (code, comment) = line.split_at(line.find("//").unwrap_or(line.len()));
                 for piece in code.split_inclusive(is_between_words) {
                     let is_own = is_own(piece.trim_end_matches(is_between_words));

@@ -44,7 +44,7 @@ impl Module {
         }
         let mut function = (recipe.stage)()?;
         let mut findings =
-            variant.map_or_else(|| Findings::general(&function), |it| it.findings().clone());
+            variant.map_or_else(|| Findings::general(&function), |it| it.findings.clone());
         findings.apply(&mut function);
         if let Some(span) = window {
             Findings::of_window(&function, span).apply(&mut function);
@@ -59,12 +59,8 @@ impl Module {
         }
         let mut writer =
             Writer::new(&function, &findings, &mut self.types, &mut self.constants, window);
-        let mut params: String = function
-            .params
-            .iter()
-            .zip(operands)
-            .map(|(&id, it)| writer.parameters(id, it))
-            .collect();
+        let params = function.params.iter().zip(operands);
+        let mut params: String = params.map(|(&id, it)| writer.parameters(id, it)).collect();
         if let Some((span, &param)) = window.zip(function.params.last()) {
             writer.state_span(param, span);
         }
@@ -78,11 +74,9 @@ impl Module {
         let returns = self.types.name(returns);
         put!(self.functions, "DEVICE {returns} {name}({params}Fault* fault) {{");
         put!(self.functions, "{body}    return {result};\n}}\n");
-        Ok(self
-            .defined
-            .entry(callee)
-            .or_insert(Defined { name, returns, hazards, takes_tables })
-            .clone())
+        let defined = Defined { name, returns, hazards, takes_tables };
+        self.defined.insert(callee, defined.clone());
+        Ok(defined)
     }
 }
 

@@ -2,8 +2,6 @@
 //!
 //! The calls' loads then stand side by side, and the C compiler makes those that are equal only once.
 
-use std::collections::BTreeSet;
-
 use skel_core::ir::{Counter, Expr, Function, Id, Label, Part, Place, Stmt};
 use skel_core::ty::Type;
 
@@ -55,8 +53,7 @@ pub fn jam(function: &mut Function, findings: &mut Findings, returns: Type, call
     let params = calls.iter().flat_map(|call| call.all(&function.params)).collect();
     *function = Function { types, is_exact, params, body, result, ..*function };
     for set in [&mut findings.brief, &mut findings.narrow] {
-        let all = calls.iter().flat_map(|call| set.iter().map(|&id| call.id(id)));
-        *set = all.collect::<BTreeSet<_>>();
+        *set = calls.iter().flat_map(|call| set.iter().map(|&id| call.id(id))).collect();
     }
 }
 

@@ -124,11 +124,8 @@ pub(crate) fn source(kernel: &Kernel, device: &DeviceInfo) -> Result<Source> {
         ("SPILLS", spills.into()),
     ];
     let mut text = format!("// Skel's {} kernel\n", kernel.template.name);
-    for (name, parameter) in settings
-        .map(|(text, parameter)| (Name { text, stage: None }, parameter))
-        .iter()
-        .chain(&kernel.defines)
-    {
+    let settings = settings.map(|(text, parameter)| (Name { text, stage: None }, parameter));
+    for (name, parameter) in settings.iter().chain(&kernel.defines) {
         match parameter {
             Parameter::One(value) => put!(text, "#define {name} {value}"),
             Parameter::PerAxis([a, b, c, d]) => {
@@ -173,11 +170,10 @@ fn may_loop_on_a_dummy(kernel: &Kernel, hazards: &[Hazards]) -> bool {
 
 /// `Uniforms`, and the lists of the kernel's pointer parameters.
 fn environment(kernel: &Kernel, Module { types, constants, .. }: &mut Module) -> String {
-    let own = kernel
-        .buffers
-        .iter()
-        .map(|(name, item, _)| (format!("GLOBAL {item}*"), "", name.to_string()));
-    let mut pointers: Vec<_> = own.collect();
+    let mut pointers = Vec::new();
+    for (name, item, _) in &kernel.buffers {
+        pointers.push((format!("GLOBAL {item}*"), "", name.to_string()));
+    }
     for port in &kernel.ports {
         for (n, array) in port.chain.arrays.iter().enumerate() {
             // A target may be read and written through two parameters.
@@ -195,11 +191,8 @@ fn environment(kernel: &Kernel, Module { types, constants, .. }: &mut Module) ->
     put!(text, "}} Uniforms;");
     let list =
         |each: fn(&(String, &str, String)) -> String| pointers.iter().map(each).collect::<String>();
-    put!(
-        text,
-        "#define KERNEL_POINTERS {}",
-        list(|(ty, restrict, name)| format!("{ty}{restrict} {name}, "))
-    );
+    let restricted = list(|(ty, restrict, name)| format!("{ty}{restrict} {name}, "));
+    put!(text, "#define KERNEL_POINTERS {restricted}");
     put!(text, "#define POINTERS {}", list(|(ty, _, name)| format!("{ty} {name}, ")));
     put!(text, "#define POINTER_NAMES {}", list(|(.., name)| format!("{name}, ")));
     text

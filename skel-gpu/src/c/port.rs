@@ -36,10 +36,8 @@ impl Module {
         put!(text, "#define {name}_LOOPS {}", u8::from(hazards.loops));
 
         if let Some(len) = port.cell {
-            put!(
-                text,
-                "DEVICE void {name}_cell(ENV_PARAMS, const Position* positions, {result}* results) {{"
-            );
+            let params = format!("ENV_PARAMS, const Position* positions, {result}* results");
+            put!(text, "DEVICE void {name}_cell({params}) {{");
             put!(text, "{}}}\n", self.steps(port, Form::Cell(len))?.0);
         }
         let Some(packet) = port.packet else { return Ok((text, hazards)) };

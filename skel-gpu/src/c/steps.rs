@@ -5,7 +5,6 @@ use skel_core::layout::{Layout, RANK};
 use skel_core::ty::Type;
 
 use super::function::{Callee, Defined};
-use super::ranges::Variant;
 use super::tables::{Named, is_large};
 use super::types::selector;
 use super::{Hazards, Module};
@@ -78,13 +77,13 @@ impl Module {
                 continue;
             };
             let variant = port.variants.iter().find(|it| it.0 == StepId(n)).map(|it| it.1);
-            let calls = if variant.is_some_and(Variant::jams) { items.len() } else { 1 };
+            let calls = if variant.is_some_and(|it| it.jams) { items.len() } else { 1 };
             for items in items.chunks(calls) {
                 let named =
                     items.iter().flat_map(|item| operands.iter().map(|it| &item.names[it.0]));
                 let operands: Vec<_> = named.collect();
-                let function = self
-                    .function(Callee { recipe, variant, calls, window: chain.window }, &operands)?;
+                let callee = Callee { recipe, variant, calls, window: chain.window };
+                let function = self.function(callee, &operands)?;
                 hazards = hazards.with(function.hazards);
                 put!(text, "{indent}{}", self.call(&function, &operands, (StepId(n), ty), items));
             }
@@ -139,10 +138,10 @@ impl Module {
             Step::Argument(n) => define(&format!("argument{n}")),
             Step::Position => self.per_axis(&this, ty, |axis| format!("{position}.at[{axis}]")),
             Step::Load(array) if is_wide(array) => define(&format!("packet{n}[k]")),
-            Step::Load(_) => format!(
-                "{declared} {this}; {}",
-                self.transfer(port, n, 1, position, &format!("&{this}"))
-            ),
+            Step::Load(_) => {
+                let load = self.transfer(port, n, 1, position, &format!("&{this}"));
+                format!("{declared} {this}; {load}")
+            }
             Step::Store(array, value) if is_wide(array) => {
                 format!("packet{n}[k] = {};", local(value))
             }
@@ -221,15 +220,10 @@ impl Module {
             Some(dense) if dense == axis => "1".into(),
             _ => format!("u->{array}_strides[{axis}]"),
         };
-        let declarations = [
-            self.per_axis(&shape, ty.parts()[1].1, |axis| format!("u->{array}_shape[{axis}]")),
-            self.per_axis(&strides, ty.parts()[2].1, stride),
-            self.types.aggregate(
-                name,
-                ty,
-                [format!("{array} + u->{array}_offset"), shape, strides].into_iter(),
-            ),
-        ];
-        declarations.join(" ")
+        let lengths =
+            self.per_axis(&shape, ty.part(1).1, |axis| format!("u->{array}_shape[{axis}]"));
+        let steps = self.per_axis(&strides, ty.part(2).1, stride);
+        let fields = [format!("{array} + u->{array}_offset"), shape, strides];
+        format!("{lengths} {steps} {}", self.types.aggregate(name, ty, fields.into_iter()))
     }
 }

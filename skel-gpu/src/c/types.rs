@@ -115,11 +115,8 @@ impl Types {
         parts: impl Iterator<Item = String>,
     ) -> String {
         let assign = |(n, part)| Some(format!(" {name}{} = {part};", selector(ty, n)?));
-        format!(
-            "{} {name} = {{0}};{}",
-            self.name(ty),
-            parts.enumerate().filter_map(assign).collect::<String>()
-        )
+        let assignments: String = parts.enumerate().filter_map(assign).collect();
+        format!("{} {name} = {{0}};{assignments}", self.name(ty))
     }
 }
 

@@ -38,7 +38,7 @@ impl Plan<'_> {
         };
         let lanes = LANES.min(threads);
         let jams = items / (CELL[0] * CELL[1]) >= self.tuning.resident / LEAST_OCCUPANCY
-            && ranges::variants(source, items).iter().any(|(_, variant)| variant.jams());
+            && ranges::variants(source, items).iter().any(|(_, variant)| variant.jams);
         (jams.then(|| kernel(lanes, CELL)).flatten())
             .or_else(|| kernel(lanes, [1, 1]))
             .or_else(|| kernel(threads, [1, 1]))

@@ -90,13 +90,12 @@ impl Plan<'_> {
                 .uniform("tiles", tiles)
                 .function("load", from);
             for kernel in [split, merging(template!("merge_tiles"), from, to)] {
-                self.launch(
-                    kernel
-                        .define("WAYS", most_ways)
-                        .uniform("ways", list_tiles(merge + 1) / list_tiles(merge))
-                        .uniform("list_tiles", list_tiles(merge))
-                        .buffer("splits", "u64", &splits),
-                )?;
+                let kernel = kernel
+                    .define("WAYS", most_ways)
+                    .uniform("ways", list_tiles(merge + 1) / list_tiles(merge))
+                    .uniform("list_tiles", list_tiles(merge))
+                    .buffer("splits", "u64", &splits);
+                self.launch(kernel)?;
             }
         }
         Ok(())

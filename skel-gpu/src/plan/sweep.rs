@@ -101,11 +101,8 @@ impl Plan<'_> {
             lines.count().div_ceil(BLOCKS_FOR_EACH_UNIT * device.units).next_power_of_two();
         let most = spread.max(least_lines).min(threads).min(room / least_steps);
         let tile_lines = floor_power_of_two(most / group) * group;
-        Tile {
-            threads,
-            lines: tile_lines,
-            steps: floor_power_of_two(room / tile_lines).min(longest),
-        }
+        let steps = floor_power_of_two(room / tile_lines).min(longest);
+        Tile { threads, lines: tile_lines, steps }
     }
 }
 

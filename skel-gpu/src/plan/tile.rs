@@ -115,16 +115,8 @@ impl Needs<'_> {
         extent[3] = (skew + extent[3].min(usize::MAX / 2)).next_multiple_of(packet);
         let bytes = extent.iter().fold(self.size, |bytes, &len| bytes.saturating_mul(len));
         let threads = (a * b * stack * lanes).next_multiple_of(unit::WARP).min(shape.threads);
-        Tile {
-            shape,
-            results,
-            rows,
-            columns,
-            extent,
-            skew,
-            threads,
-            bytes: bytes.saturating_add(self.reserved),
-        }
+        let bytes = bytes.saturating_add(self.reserved);
+        Tile { shape, results, rows, columns, extent, skew, threads, bytes }
     }
 
     /// A multiprocessor's cycles for each result: its slowest unit's, unless too few warps are

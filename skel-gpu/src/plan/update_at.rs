@@ -90,11 +90,8 @@ impl Plan<'_> {
         }
         let misses = device.has_gpu_shapes && indices * row.busy_bytes() > CACHED_BYTES;
         let can_copy = copy as u64 <= device.memory / 8 && u32::try_from(indices).is_ok();
-        Some(if misses && can_copy && len >= indices / 4 {
-            Feed::ByRegion
-        } else {
-            Feed::AsTheyCome
-        })
+        let copy_pays = misses && len >= indices / 4;
+        Some(if copy_pays && can_copy { Feed::ByRegion } else { Feed::AsTheyCome })
     }
 
     /// Folds `pairs` into `target` by atomics, with the result of folding them in order.
@@ -126,9 +123,8 @@ impl Plan<'_> {
             kernel.alias("Value", target.source.result()).define("SLOTS", 1).function("load", pairs)
         };
 
-        self.launch(
-            for_each(template!("scatter_clear"), all_words / 4).uniform("all_words", all_words),
-        )?;
+        let clear = for_each(template!("scatter_clear"), all_words / 4);
+        self.launch(clear.uniform("all_words", all_words))?;
         scatter.fold(self, Round::First)?;
         if scatter.row.words(Round::Second) > 0 {
             scatter.fold(self, Round::Second)?;

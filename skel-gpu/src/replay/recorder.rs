@@ -72,13 +72,11 @@ impl Recorder {
         if has_states {
             note.memory[0].0 = Allocation::TILE_STATES;
         }
-        for (n, (buffer, _)) in memory.iter().enumerate().skip(has_states.into()) {
-            let uses_from = |n: usize| {
-                memory[n..].iter().filter(|(it, _)| it.allocation() == buffer.allocation()).count()
-            };
-            let seen = recording.seen(buffer, uses_from(n));
+        for (n, (buffer, stores)) in memory.iter().enumerate().skip(has_states.into()) {
+            let uses = memory[n..].iter().filter(|(it, _)| it.allocation() == buffer.allocation());
+            let seen = recording.seen(buffer, uses.count());
             seen.uses += 1;
-            seen.is_stored |= memory[n].1;
+            seen.is_stored |= stores;
         }
         recording.commands.push(note);
         recording.verdicts.extend_from_slice(verdicts);
@@ -103,10 +101,8 @@ impl Recorder {
         // One that has gained a share has been cloned, and the clone has escaped.
         let is_known = |buffer| {
             let shares = other_shares(buffer, buffers);
-            recording
-                .seen
-                .iter()
-                .any(|seen| seen.trace.is_of(buffer) && shares <= seen.other_shares)
+            let is_it = |seen: &Seen| seen.trace.is_of(buffer) && shares <= seen.other_shares;
+            recording.seen.iter().any(is_it)
         };
         let is_whole = recording.seen.iter().all(is_accounted_for) && buffers.iter().all(is_known);
         // The vendor's transform would go on after the loop has stopped.
@@ -141,14 +137,8 @@ impl Recording {
             let writes = buffer.writes();
             // A buffer that the step has allocated has had no earlier use.
             let is_constant = uses > 0;
-            self.seen.push(Seen {
-                trace,
-                is_constant,
-                is_stored: false,
-                writes,
-                other_shares: 0,
-                uses,
-            });
+            let seen = Seen { trace, is_constant, is_stored: false, writes, other_shares: 0, uses };
+            self.seen.push(seen);
             self.seen.len() - 1
         });
         &mut self.seen[n]

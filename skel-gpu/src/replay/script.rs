@@ -70,10 +70,8 @@ impl Script {
         let progress =
             recordings[0].stop.map(|_| gpu.allocate(2, size_of::<u64>(), job.tally)).transpose()?;
         let step = |recording: &&Recording| {
-            let until = recording
-                .stop
-                .zip(progress.as_ref())
-                .map(|(stop, progress)| until(job, &claim.get(stop).buffer, progress));
+            let stop = recording.stop.zip(progress.as_ref());
+            let until = stop.map(|(stop, progress)| until(job, &claim.get(stop).buffer, progress));
             Ok(recording.commands.iter().cloned().chain(until.transpose()?).collect())
         };
         let mut steps: Vec<Vec<_>> = recordings.iter().map(step).collect::<Result<_>>()?;
@@ -120,14 +118,16 @@ impl Script {
             // SAFETY: it is the work that the recorded steps queued, and `claim` has its memory.
             unsafe {
                 match &self.graph {
-                    Some(Some(graph)) if len == batch_len => gpu.making_room(|| graph.launch())?,
+                    Some(Some(graph)) if len == batch_len => {
+                        gpu.pool.making_room(|| graph.launch())?
+                    }
                     _ => self.write(len, claim, &mut |work| gpu.device.queue(work))?,
                 }
             }
             tally.launches.add(self.steps[..len].iter().map(Vec::len).sum());
             done += len;
-            if let Some(progress) =
-                self.progress.as_ref().filter(|_| done >= next_look || done == steps)
+            if let Some(progress) = &self.progress
+                && (done >= next_look || done == steps)
             {
                 let [ended, has_stopped] = read(gpu, progress)?;
                 // Only a fault ends fewer without stopping.
@@ -155,10 +155,8 @@ impl Script {
             (_, Some(progress)) if allocation == progress.allocation() => progress.memory(),
             _ => claim.get(allocation).buffer.memory(),
         };
-        self.steps[..steps]
-            .iter()
-            .flatten()
-            .try_for_each(|it| it.work(find, self.faults.table(), &mut *queue))
+        let mut commands = self.steps[..steps].iter().flatten();
+        commands.try_for_each(|it| it.work(find, self.faults.table(), &mut *queue))
     }
 }
 

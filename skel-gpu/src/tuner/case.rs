@@ -61,14 +61,10 @@ impl Case {
         };
         // A CPU hardly tells neighbouring factors apart.
         let step = if device.is_gpu { 1 } else { 2 };
-        factors
-            .into_iter()
-            .step_by(step)
-            .flat_map(|factor| {
-                [threads / 2, threads, 2 * threads].map(|threads| Shape { threads, factor })
-            })
-            .filter(|&shape| self.allows(shape, device.max_block_threads))
-            .collect()
+        let blocks = [threads / 2, threads, 2 * threads];
+        let with_blocks = |factor| blocks.map(|threads| Shape { threads, factor });
+        let shapes = factors.into_iter().step_by(step).flat_map(with_blocks);
+        shapes.filter(|&shape| self.allows(shape, device.max_block_threads)).collect()
     }
 }
 

@@ -27,8 +27,9 @@ const MAX_ADDED_ROUTINES: u64 = 12;
 /// A user function, as it is for the launches that have these findings.
 #[derive(Clone, Copy)]
 pub struct Variant {
-    findings: &'static Findings,
-    jams: bool,
+    pub findings: &'static Findings,
+    /// Whether several calls gain by sharing their loops.
+    pub jams: bool,
 }
 
 impl Variant {
@@ -37,15 +38,6 @@ impl Variant {
         findings.apply(&mut function);
         // Kernels are never unloaded either.
         Self { jams: jam::pays(&function, &findings), findings: Box::leak(Box::new(findings)) }
-    }
-
-    pub fn findings(self) -> &'static Findings {
-        self.findings
-    }
-
-    /// Whether several calls gain by sharing their loops.
-    pub fn jams(self) -> bool {
-        self.jams
     }
 }
 

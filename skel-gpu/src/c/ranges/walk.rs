@@ -116,10 +116,10 @@ impl Walk<'_> {
     /// A trip of a loop may find anything in the variables that its `block` assigns.
     fn forget_assigned(&mut self, block: &[Stmt], path: &mut Path) {
         for_each_stmt(block, &mut |stmt| {
-            if let Stmt::Assign(Place { root, .. }, _) = stmt {
-                path.variables
-                    .entry(*root)
-                    .and_modify(|it| *it = self.or_unknown(Tree::Opaque, *root));
+            if let Stmt::Assign(Place { root, .. }, _) = *stmt
+                && let Some(variable) = path.variables.get_mut(&root)
+            {
+                *variable = self.or_unknown(Tree::Opaque, root);
             }
         });
     }

@@ -74,11 +74,9 @@ impl Plan<'_> {
         };
         let most = floor_power_of_two(most.min(tuning.max_threads));
         let halve = |&threads: &usize| Some(threads / 2).filter(|&half| half >= tuning.warp);
+        let name = &device.name;
         std::iter::successors(Some(most), halve).find_map(fit).ok_or_else(|| {
-            error!(
-                Unsupported,
-                "{} has too little shared memory for items of {size} bytes", device.name
-            )
+            error!(Unsupported, "{name} has too little shared memory for items of {size} bytes")
         })
     }
 }

@@ -19,10 +19,8 @@ pub fn spans(len: usize, most: usize) -> Vec<usize> {
         }
         spans
     };
-    (1..)
-        .map(deal)
-        .find(|spans| spans.iter().all(|&span| span <= most.max(PRIMES[0])))
-        .expect("a pass for each prime fits")
+    let fit = |spans: &Vec<usize>| spans.iter().all(|&span| span <= most.max(PRIMES[0]));
+    (1..).map(deal).find(fit).expect("a pass for each prime fits")
 }
 
 /// The factors of `span`: the fewest powers of two, and then odd numbers. None but a prime is above `most`.

@@ -66,8 +66,7 @@ impl Chain {
                     chain.arrays.push(self.arrays[*array].clone());
                     *array = chain.arrays.len() - 1;
                 }
-                chain.steps.push((step, ty));
-                StepId(chain.steps.len() - 1)
+                chain.push(step, ty)
             });
             ids.push(id);
         }
