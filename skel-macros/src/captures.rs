@@ -64,12 +64,8 @@ impl Finder {
         let n = known.unwrap_or_else(|| {
             let mut name = hidden(&format!("captured_{}", self.captures.len()));
             name.set_span(hygienic(place.span()));
-            self.captures.push(Capture {
-                place: bare(place).clone(),
-                name,
-                bounds_a_loop: false,
-                is_called: false,
-            });
+            let place = bare(place).clone();
+            self.captures.push(Capture { place, name, bounds_a_loop: false, is_called: false });
             self.captures.len() - 1
         });
         self.captures[n].bounds_a_loop |= self.in_range;

@@ -1,6 +1,6 @@
 //! `f!`
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::parse::Parser;
 use syn::spanned::Spanned;
@@ -10,7 +10,7 @@ use crate::body::{imports, silence};
 use crate::captures::{self, Capture};
 use crate::names::{hidden, hygienic};
 use crate::staged::{self, Param, Passing};
-use crate::syntax::{as_ident, bare, exprs_in, forbid_cfg, reject, split_type};
+use crate::syntax::{as_ident, bare, bound_name, exprs_in, forbid_cfg, reject, split_type};
 use crate::{desugar::desugar, native};
 
 /// The longest tuple that is a `Value`.
@@ -59,24 +59,20 @@ fn of_closure(closure: &ExprClosure) -> syn::Result<TokenStream> {
         ReturnType::Default => quote!(_),
     };
     let mut held = tuple(captures.iter().map(hold).collect());
-    if closure.inputs.iter().any(|param| is_iterated(split_type(param).0, &body)) {
+    let windows: Vec<_> = patterns.iter().copied().filter_map(bound_name).collect();
+    if windows.iter().any(|window| is_iterated(window, &body)) {
         held = quote!(__skel::WalksWindow(#held));
     }
     let names = tuple(captures.iter().map(|Capture { name, .. }| quote!(#name)).collect());
     let arguments = quote!((#(#patterns,)*));
 
     let param = |pattern: &TokenStream, name| {
-        Pat::parse_single
-            .parse2(pattern.clone())
-            .map(|pat| Param::new(pat, hidden(name), Passing::Value))
+        let pat = Pat::parse_single.parse2(pattern.clone());
+        pat.map(|pat| Param::new(pat, hidden(name), Passing::Value))
     };
     let staged =
         staged::function(&[param(&names, "captured")?, param(&arguments, "arguments")?], &body)?;
-    let windows = closure.inputs.iter().filter_map(|param| match split_type(param).0 {
-        Pat::Ident(name) => Some(name.ident.clone()),
-        _ => None,
-    });
-    let native = native::rewrite(&body, &[], windows.collect());
+    let native = native::rewrite(&body, &[], windows);
     // Only where it is needed, since it muddles the message for what cannot be captured.
     let functions = captures.iter().any(|it| it.is_called).then(|| quote!(CaptureFunc as _));
     let imports = imports();
@@ -105,14 +101,13 @@ fn hold(Capture { place, bounds_a_loop, .. }: &Capture) -> TokenStream {
 }
 
 /// Whether `body` goes through all the items of a parameter, which may be a window.
-fn is_iterated(param: &Pat, body: &Expr) -> bool {
-    let Pat::Ident(name) = param else { return false };
+fn is_iterated(param: &Ident, body: &Expr) -> bool {
     let mut iterated = exprs_in(body).filter_map(|expr| match expr {
         Expr::MethodCall(call) if call.method == "iter" => as_ident(&call.receiver),
         Expr::ForLoop(for_loop) => as_ident(&for_loop.expr),
         _ => None,
     });
-    iterated.any(|items| *items == name.ident)
+    iterated.any(|items| items == param)
 }
 
 /// A tuple, of tuples if it would be too long.

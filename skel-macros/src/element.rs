@@ -4,12 +4,10 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{
-    Data, DataEnum, DeriveInput, Field, Fields, Token, Variant, WherePredicate, parse_quote,
-};
+use syn::{Data, DataEnum, DeriveInput, Field, Fields, Token, Variant, parse_quote};
 
 use crate::body::silence;
-use crate::names::hidden;
+use crate::names::numbered;
 use crate::syntax::reject;
 
 pub fn expand(mut input: DeriveInput) -> syn::Result<TokenStream> {
@@ -79,8 +77,8 @@ fn checks(fields: &Fields) -> TokenStream {
 fn record(name: &syn::Ident, fields: &Fields) -> TokenStream {
     let name = name.to_string();
     let members = fields.members().collect::<Vec<_>>();
-    let (types, checks): (Vec<_>, _) =
-        (fields.iter().map(|field| &field.ty).collect(), checks(fields));
+    let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
+    let checks = checks(fields);
     quote! {
         const TYPE: ::skel::__private::ty::Type = {
             #checks
@@ -132,7 +130,7 @@ fn enumeration(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream>
     let variants = data.variants.iter().map(|Variant { ident, fields, .. }| {
         let members = fields.members();
         let types = fields.iter().map(|field| &field.ty);
-        let bindings = (0..fields.len()).map(|n| hidden(&format!("field_{n}")));
+        let bindings = numbered("field", fields.len());
         quote!(#ident { #(#members #bindings: #types),* })
     });
     let checks = data.variants.iter().map(|variant| checks(&variant.fields));
@@ -149,9 +147,8 @@ fn enumeration(input: &DeriveInput, data: &DataEnum) -> syn::Result<TokenStream>
 fn tag_bytes(input: &DeriveInput) -> syn::Result<TokenStream> {
     let mut tag = None;
     for attribute in input.attrs.iter().filter(|it| it.path().is_ident("repr")) {
-        for name in
-            attribute.parse_args_with(Punctuated::<syn::Ident, Token![,]>::parse_terminated)?
-        {
+        let names = Punctuated::<syn::Ident, Token![,]>::parse_terminated;
+        for name in attribute.parse_args_with(names)? {
             match &*name.to_string() {
                 "C" => tag = tag.or(Some(quote!(::core::ffi::c_int))),
                 "Rust" | "transparent" => {}
@@ -180,11 +177,11 @@ fn equality(input: &DeriveInput, shapes: &[(TokenStream, &Fields)]) -> TokenStre
     for (shape, fields) in shapes {
         let (members, types): (Vec<_>, Vec<_>) =
             fields.members().zip(fields.iter().map(|it| &it.ty)).unzip();
-        let bindings: Vec<_> = (0..fields.len()).map(|n| hidden(&format!("field_{n}"))).collect();
+        let bindings = numbered("field", fields.len());
         let plain = quote!(#shape { #(#members: <#types as #value>::placeholder()),* });
-        bounds.extend(
-            types.iter().map(|ty| -> WherePredicate { parse_quote!(for<'__any> #ty: #equal) }),
-        );
+        for ty in &types {
+            bounds.push(parse_quote!(for<'__any> #ty: #equal));
+        }
         samples.push(quote! {
             __samples.push(#plain);
             #(for #bindings in <#types as #equal>::__samples() {

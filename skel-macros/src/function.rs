@@ -17,10 +17,8 @@ use crate::types::{
 pub fn expand(mut function: ItemFn) -> syn::Result<TokenStream> {
     let (name, vis) = (function.sig.ident.clone(), function.vis.clone());
     if is_capitalised(&name) {
-        return reject(
-            name,
-            "a capitalised call makes a struct on a device; name this in lower case",
-        );
+        let message = "a capitalised call makes a struct on a device; name this in lower case";
+        return reject(name, message);
     }
     let error = forbid_recursion(&function).err().map(Error::into_compile_error);
     let twin = Twin::of(&function.sig)?;

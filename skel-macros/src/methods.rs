@@ -92,8 +92,8 @@ pub fn expand_impl(mut block: ItemImpl) -> syn::Result<TokenStream> {
         let twins = translate(&method.sig, Some(&mut method.block), false)?;
         let tracking = method.attrs.iter().find(|it| it.path().is_ident("track_caller"));
         let vis = &method.vis;
-        extras
-            .extend(twins.iter().map(|it| ImplItem::Verbatim(it.defined(quote!(#tracking #vis)))));
+        let definitions = twins.iter().map(|it| it.defined(quote!(#tracking #vis)));
+        extras.extend(definitions.map(ImplItem::Verbatim));
         excuse_if_replaced(&method.sig, &mut method.attrs);
         inline(&mut method.attrs);
     }

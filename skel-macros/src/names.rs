@@ -80,11 +80,8 @@ pub fn is_standard(name: &Ident) -> bool {
 
 /// Those functions, for a message.
 pub fn standard_functions() -> String {
-    STANDARD
-        .iter()
-        .map(|(module, name)| format!("`{module}::{name}`"))
-        .collect::<Vec<_>>()
-        .join(", ")
+    let paths = STANDARD.iter().map(|(module, name)| format!("`{module}::{name}`"));
+    paths.collect::<Vec<_>>().join(", ")
 }
 
 /// The twin that a path calls: `T::name(..)`.
@@ -115,6 +112,11 @@ pub fn hygienic(at: Span) -> Span {
 /// The variable `__name`, which the user cannot see.
 pub fn hidden(name: &str) -> Ident {
     format_ident!("__{name}", span = Span::mixed_site())
+}
+
+/// So many [`hidden`] variables: `__stem_0`, `__stem_1` and so on.
+pub fn numbered(stem: &str, count: usize) -> Vec<Ident> {
+    (0..count).map(|n| hidden(&format!("{stem}_{n}"))).collect()
 }
 
 /// Whether two spans surely see the same variables. A user's macro and its caller may each have a

@@ -35,13 +35,11 @@ pub fn expand(call: &Macro) -> Option<Expr> {
     let message =
         message(rest).unwrap_or_else(|| format!("assertion failed: {name}!({})", call.tokens));
     let check = quote_spanned!(span=> __skel::panics::assert(#message, #condition));
-    syn::parse2(match name.starts_with("debug_") {
-        true => {
-            quote_spanned!(hygienic(span)=> if const { ::core::cfg!(debug_assertions) } { #check })
-        }
-        false => check,
-    })
-    .ok()
+    if !name.starts_with("debug_") {
+        return syn::parse2(check).ok();
+    }
+    let is_debug = quote_spanned!(hygienic(span)=> const { ::core::cfg!(debug_assertions) });
+    syn::parse2(quote_spanned!(hygienic(span)=> if #is_debug { #check })).ok()
 }
 
 /// The fault that shows the line of `span`.
@@ -73,7 +71,6 @@ fn matches(input: ParseStream, span: Span) -> syn::Result<Expr> {
         None => quote!(),
     };
     input.parse::<Option<Token![,]>>()?;
-    Ok(
-        parse_quote_spanned!(hygienic(span)=> (match (#value) { #pattern #guard => true, _ => false })),
-    )
+    let span = hygienic(span);
+    Ok(parse_quote_spanned!(span=> (match (#value) { #pattern #guard => true, _ => false })))
 }

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::visit::Visit;
-use syn::{Attribute, BinOp, Block, Error, Expr, ExprPath, Pat, PathArguments, UnOp};
+use syn::{Attribute, BinOp, Block, Error, Expr, ExprPath, Pat, PathArguments, Token, UnOp};
 
 use crate::names::{hidden, hygienic, is_numbered};
 
@@ -73,6 +73,11 @@ pub fn index_conversion(items: &Expr) -> Ident {
     hidden(if is_capture { "index_of_capture" } else { "index_of_other" })
 }
 
+/// The name that a pattern gives to the whole value, if it gives one.
+pub fn bound_name(pat: &Pat) -> Option<Ident> {
+    if let Pat::Ident(name) = pat { Some(name.ident.clone()) } else { None }
+}
+
 /// Splits a type annotation off a pattern.
 pub fn split_type(pat: &Pat) -> (&Pat, Option<&syn::Type>) {
     match pat {
@@ -84,20 +89,19 @@ pub fn split_type(pat: &Pat) -> (&Pat, Option<&syn::Type>) {
 /// The operator that a compound assignment applies: `+` for `+=`.
 pub fn assigned_operator(op: &BinOp) -> Option<BinOp> {
     let span = op.span();
-    let tokens: TokenStream = match op {
-        BinOp::AddAssign(_) => quote_spanned!(span=> +),
-        BinOp::SubAssign(_) => quote_spanned!(span=> -),
-        BinOp::MulAssign(_) => quote_spanned!(span=> *),
-        BinOp::DivAssign(_) => quote_spanned!(span=> /),
-        BinOp::RemAssign(_) => quote_spanned!(span=> %),
-        BinOp::BitAndAssign(_) => quote_spanned!(span=> &),
-        BinOp::BitOrAssign(_) => quote_spanned!(span=> |),
-        BinOp::BitXorAssign(_) => quote_spanned!(span=> ^),
-        BinOp::ShlAssign(_) => quote_spanned!(span=> <<),
-        BinOp::ShrAssign(_) => quote_spanned!(span=> >>),
+    Some(match op {
+        BinOp::AddAssign(_) => BinOp::Add(Token![+](span)),
+        BinOp::SubAssign(_) => BinOp::Sub(Token![-](span)),
+        BinOp::MulAssign(_) => BinOp::Mul(Token![*](span)),
+        BinOp::DivAssign(_) => BinOp::Div(Token![/](span)),
+        BinOp::RemAssign(_) => BinOp::Rem(Token![%](span)),
+        BinOp::BitAndAssign(_) => BinOp::BitAnd(Token![&](span)),
+        BinOp::BitOrAssign(_) => BinOp::BitOr(Token![|](span)),
+        BinOp::BitXorAssign(_) => BinOp::BitXor(Token![^](span)),
+        BinOp::ShlAssign(_) => BinOp::Shl(Token![<<](span)),
+        BinOp::ShrAssign(_) => BinOp::Shr(Token![>>](span)),
         _ => return None,
-    };
-    syn::parse2(tokens).ok()
+    })
 }
 
 /// The call of a `twin` of an operator that users' types can overload, on `__a` and `__b`. With the user's span,

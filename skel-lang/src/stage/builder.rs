@@ -22,7 +22,7 @@ const STACK: usize = 64 << 20;
 #[derive(Default)]
 pub(super) struct Builder {
     pub types: Vec<Type>,
-    pub origins: Vec<Origin>,
+    origins: Vec<Origin>,
     is_exact: Vec<bool>,
     /// The exact stretches that are open.
     exact_depth: isize,
@@ -153,6 +153,11 @@ impl Builder {
             Expr::Aggregate(parts) => Origin::Aggregate(parts.clone()),
             _ => Origin::Value,
         };
+        self.define_as(ty, expr, origin)
+    }
+
+    /// Defines a value that stands for more than `expr` tells.
+    pub fn define_as(&mut self, ty: Type, expr: Expr, origin: Origin) -> Id {
         let id = self.fresh(ty, origin);
         self.emit(Stmt::Let(id, expr));
         id

@@ -80,11 +80,9 @@ impl Handle {
 
     /// A `ty` that stands for `object`.
     pub fn of_object(ty: Type, object: impl Any) -> Self {
-        Self::whole(with(|builder| {
-            let id = builder.define(ty, Expr::Const(vec![0; ty.size()]));
-            builder.origins[id.0] = Origin::Object(Rc::new(object));
-            id
-        }))
+        let zeros = Expr::Const(vec![0; ty.size()]);
+        let origin = Origin::Object(Rc::new(object));
+        Self::whole(with(|builder| builder.define_as(ty, zeros, origin)))
     }
 
     /// What it stands for, if that is a `T`.
@@ -124,11 +122,8 @@ impl Handle {
         if !is_reference {
             return value;
         }
-        with(|builder| {
-            let id = builder.define(ty, Expr::Read(Place { root: value, path: Vec::new() }));
-            builder.origins[id.0] = Origin::Reference(self);
-            id
-        })
+        let copy = Expr::Read(Place { root: value, path: Vec::new() });
+        with(|builder| builder.define_as(ty, copy, Origin::Reference(self)))
     }
 
     /// A copy that later assignments leave alone. A reference stays one.

@@ -34,10 +34,8 @@ impl Packed {
             Type::Pointer(..) => unsupported(NO_POINTERS),
             _ => {
                 let part = |(offset, ty): (usize, _)| self.at(offset.into()).read(ty).id();
-                return Handle::new(
-                    ty,
-                    Expr::Aggregate(ty.parts().into_iter().map(part).collect()),
-                );
+                let parts = ty.parts().into_iter().map(part).collect();
+                return Handle::new(ty, Expr::Aggregate(parts));
             }
         };
         let (word, bit) = self.word();

@@ -20,8 +20,8 @@ use crate::syntax::{
 /// `windows` are the parameters that may be windows.
 pub fn rewrite(expr: &Expr, params: &[Param], windows: Vec<Ident>) -> Expr {
     let mut expr = expr.clone();
-    Native { closures: params.iter().filter_map(Param::closure_name).collect(), windows }
-        .visit_expr_mut(&mut expr);
+    let closures = params.iter().filter_map(Param::closure_name).collect();
+    Native { closures, windows }.visit_expr_mut(&mut expr);
     expr
 }
 
@@ -138,13 +138,10 @@ impl VisitMut for Native {
 
 /// Only code inlined into a skeleton's loop gets that loop's SIMD instructions.
 fn argument(argument: &mut Expr) {
-    match argument {
-        Expr::Closure(closure) => closure.attrs.push(parse_quote!(#[inline(always)])),
-        _ => {
-            if let Some(path) = as_function(argument) {
-                *argument = Expr::Verbatim(call(path, quote!()));
-            }
-        }
+    if let Expr::Closure(closure) = argument {
+        closure.attrs.push(parse_quote!(#[inline(always)]));
+    } else if let Some(path) = as_function(argument) {
+        *argument = Expr::Verbatim(call(path, quote!()));
     }
 }
 

@@ -25,10 +25,8 @@ impl Stager {
             return Ok(quote_spanned!(hygienic(func.span())=> #func(#arguments)));
         }
         let (Expr::Path(path), None) = (bare(func), self.variable(func)) else {
-            return reject(
-                func,
-                "a device can only call a function or a local closure by its name",
-            );
+            let message = "a device can only call a function or a local closure by its name";
+            return reject(func, message);
         };
         let name = last_name(path);
         // `T::PI()` is a function all the same.
@@ -64,11 +62,10 @@ impl Stager {
         let types = self.methods.entry(method.clone()).or_default();
         *types = turbofish.as_ref().map_or(0, |it| it.args.len()).max(*types);
         let twin = names::method(method);
-        let turbofish = turbofish
-            .as_ref()
-            .map(|it| staged(it, Staging::visit_angle_bracketed_generic_arguments_mut));
+        let visit = Staging::visit_angle_bracketed_generic_arguments_mut;
+        let turbofish = turbofish.as_ref().map(|it| staged(it, visit));
         let span = hygienic(method.span());
-        let this = quote_spanned!(hygienic(method.span())=> __receiver);
+        let this = quote_spanned!(span=> __receiver);
         // With the user's span, a fault shows the user's line.
         let call =
             quote_spanned!(method.span()=> #this.value.ghost().#twin #turbofish(#this, #arguments));
@@ -106,10 +103,8 @@ pub fn twin_call(path: &ExprPath, arguments: TokenStream) -> syn::Result<TokenSt
         quote!(standard::#name)
     } else if ["std", "core"].iter().any(|std| path.path.segments[0].ident == std) {
         let known = names::standard_functions();
-        return reject(
-            path,
-            &format!("of std's functions, a device has only {known}; write this one out"),
-        );
+        let message = format!("of std's functions, a device has only {known}; write this one out");
+        return reject(path, &message);
     } else {
         quote!(unmarked::function)
     };

@@ -6,7 +6,7 @@ use syn::{Expr, ExprClosure, Pat, ReturnType};
 
 use super::call::associated_twin;
 use super::{Kind, Stager, staged_name};
-use crate::names::hidden;
+use crate::names::{hidden, numbered};
 use crate::syntax::{as_function, as_ident, bare, exprs_in, reject, split_type};
 use crate::types::staged_type;
 
@@ -63,8 +63,7 @@ impl Stager {
             ReturnType::Type(_, ty) => Some(staged_type(ty)).map(|ty| quote!(::<#ty>)),
             ReturnType::Default => None,
         };
-        let values: Vec<_> =
-            (0..patterns.len()).map(|n| hidden(&format!("argument_{n}"))).collect();
+        let values = numbered("argument", patterns.len());
 
         let outer = (std::mem::take(&mut self.break_scopes), std::mem::take(&mut self.has_left));
         let (bindings, body) = self.scoped(|this| -> syn::Result<_> {
@@ -80,11 +79,10 @@ impl Stager {
             #(#bindings)*
             #function.close(#body)
         });
-        Ok(if copies.is_empty() {
-            closure
-        } else {
-            quote!({ #(let #copies = #copies.variable();)* #closure })
-        })
+        if copies.is_empty() {
+            return Ok(closure);
+        }
+        Ok(quote!({ #(let #copies = #copies.variable();)* #closure }))
     }
 
     /// The `mut` variables of which `closure` has copies: those that it mentions, if it is `move`.

@@ -1,6 +1,6 @@
 //! Values and places.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -8,7 +8,7 @@ use syn::{Expr, Member, UnOp};
 
 use super::constant::constant;
 use super::{Stager, staged_name, unit};
-use crate::names::{hidden, hygienic};
+use crate::names::{hidden, hygienic, numbered};
 use crate::native;
 use crate::syntax::{as_ident, bare, index_conversion, reject};
 
@@ -45,9 +45,8 @@ impl Stager {
             Expr::Cast(cast) => {
                 let ghost = native::cast(quote_spanned!(span=> __operand.ghost()), cast);
                 let operand = self.value(&cast.expr)?;
-                Ok(
-                    quote_spanned!(span=> (match #operand { __operand => __skel::operators::cast(__operand, #ghost) })),
-                )
+                let cast = quote_spanned!(span=> __skel::operators::cast(__operand, #ghost));
+                Ok(quote_spanned!(span=> (match #operand { __operand => #cast })))
             }
             Expr::Assign(assign) => {
                 let value = self.value(&assign.right)?;
@@ -160,7 +159,7 @@ impl Stager {
 
     fn tuple<'a>(&mut self, parts: impl IntoIterator<Item = &'a Expr>) -> syn::Result<TokenStream> {
         let values = self.values(parts)?;
-        let parts = numbered(values.len());
+        let parts = numbered("part", values.len());
         Ok(quote!((match (#(#values,)*) {
             (#(#parts,)*) => __skel::Sym::aggregate((#(#parts.ghost(),)*), &[#(#parts.id()),*])
         })))
@@ -174,8 +173,8 @@ impl Stager {
         base: Option<&Expr>,
     ) -> syn::Result<TokenStream> {
         let values = self.values(fields.iter().map(|(_, value)| *value))?;
-        let (parts, members): (_, Vec<_>) =
-            (numbered(values.len()), fields.iter().map(|it| &it.0).collect());
+        let parts = numbered("part", values.len());
+        let members: Vec<_> = fields.iter().map(|it| &it.0).collect();
         let texts = members.iter().map(|member| match member {
             Member::Named(name) => name.unraw().to_string(),
             Member::Unnamed(number) => number.index.to_string(),
@@ -191,10 +190,6 @@ impl Stager {
         };
         Ok(quote!((match (#(#values,)*) { (#(#parts,)*) => #made })))
     }
-}
-
-fn numbered(count: usize) -> Vec<Ident> {
-    (0..count).map(|n| hidden(&format!("part_{n}"))).collect()
 }
 
 fn field(whole: TokenStream, member: &Member) -> TokenStream {

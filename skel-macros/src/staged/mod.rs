@@ -15,7 +15,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, Lifetime, Pat};
 
 use crate::names::{self, have_same_hygiene, hidden};
-use crate::syntax::as_ident;
+use crate::syntax::{as_ident, bound_name};
 
 pub use call::twin_call;
 
@@ -49,17 +49,11 @@ impl Param {
     }
 
     pub fn window_name(&self) -> Option<Ident> {
-        match &self.pat {
-            Pat::Ident(name) if self.is_window => Some(name.ident.clone()),
-            _ => None,
-        }
+        bound_name(&self.pat).filter(|_| self.is_window)
     }
 
     pub fn closure_name(&self) -> Option<Ident> {
-        match (&self.pat, self.passing) {
-            (Pat::Ident(name), Passing::Closure { .. }) => Some(name.ident.clone()),
-            _ => None,
-        }
+        bound_name(&self.pat).filter(|_| matches!(self.passing, Passing::Closure { .. }))
     }
 }
 

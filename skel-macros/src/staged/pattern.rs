@@ -40,11 +40,11 @@ impl Stager {
 
     fn declare(&mut self, matcher: Matcher) -> TokenStream {
         let declare = |(syn::PatIdent { ident, mutability, .. }, value)| {
-            self.introduce(
-                &ident,
-                if mutability.is_some() { Kind::Mutable } else { Kind::Immutable },
-            );
-            let copy = if mutability.is_some() { quote!(variable) } else { quote!(read) };
+            let (kind, copy) = match mutability {
+                Some(_) => (Kind::Mutable, quote!(variable)),
+                None => (Kind::Immutable, quote!(read)),
+            };
+            self.introduce(&ident, kind);
             quote!(let #ident = #value.#copy();)
         };
         matcher.bindings.into_iter().map(declare).collect()
@@ -109,10 +109,8 @@ impl Matcher {
                         Pat::Ident(syn::PatIdent { subpat: Some((_, rest)), .. })
                             if matches!(**rest, Pat::Rest(_)) =>
                         {
-                            return reject(
-                                part,
-                                "on a device, `..` cannot be named; index the array",
-                            );
+                            let message = "on a device, `..` cannot be named; index the array";
+                            return reject(part, message);
                         }
                         _ => {
                             let n = n - from_end;
@@ -122,10 +120,8 @@ impl Matcher {
                 }
             }
             _ => {
-                return reject(
-                    pat,
-                    "this pattern cannot run on a device; bind a name and use `if`",
-                );
+                let message = "this pattern cannot run on a device; bind a name and use `if`";
+                return reject(pat, message);
             }
         }
         Ok(())
@@ -139,17 +135,14 @@ impl Matcher {
         value: &TokenStream,
     ) -> syn::Result<()> {
         let span = hygienic(name.span());
-        self.tests.push(
-            quote_spanned!(span=> #value.is(|__whole| ::core::matches!(__whole, #name { .. }))),
-        );
+        let is_it = quote_spanned!(span=> |__whole| ::core::matches!(__whole, #name { .. }));
+        self.tests.push(quote_spanned!(span=> #value.is(#is_it)));
         parts.into_iter().try_for_each(|(member, part)| {
-            self.add(
-                part,
-                quote_spanned!(span=> #value.member(|__whole| match __whole {
-                    #name { #member: __part, .. } => ::core::option::Option::Some(__part),
-                    _ => ::core::option::Option::None,
-                })),
-            )
+            let field = quote_spanned!(span=> #value.member(|__whole| match __whole {
+                #name { #member: __part, .. } => ::core::option::Option::Some(__part),
+                _ => ::core::option::Option::None,
+            }));
+            self.add(part, field)
         })
     }
 
