@@ -195,10 +195,8 @@ impl<B: Bus> Ring<B> {
         }
         // SAFETY: the slot lies in the pinned block, and no copy is using it.
         let whole = unsafe {
-            slice::from_raw_parts_mut(
-                self.start.as_ptr().add(slot * self.slot_bytes),
-                self.slot_bytes,
-            )
+            let start = self.start.as_ptr().add(slot * self.slot_bytes);
+            slice::from_raw_parts_mut(start, self.slot_bytes)
         };
         Ok(&mut whole[..bytes])
     }

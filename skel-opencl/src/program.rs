@@ -93,13 +93,12 @@ impl Program {
 
     pub(crate) fn entry_point(&self) -> Result<Object> {
         let name = CString::new(ENTRY_POINT).unwrap_or_default();
+        let action = format_args!("find {ENTRY_POINT} in a kernel");
         // SAFETY: the program is built, and the name is terminated.
         unsafe {
-            Object::new(
-                format_args!("find {ENTRY_POINT} in a kernel"),
-                cl::clReleaseKernel,
-                |status| cl::clCreateKernel(self.0.raw(), name.as_ptr(), status),
-            )
+            Object::new(action, cl::clReleaseKernel, |status| {
+                cl::clCreateKernel(self.0.raw(), name.as_ptr(), status)
+            })
         }
     }
 }
@@ -107,19 +106,13 @@ impl Program {
 /// The most threads in a block of `kernel`, which its registers may make fewer than the device's.
 pub(crate) fn max_threads(kernel: &Object, listed: &ListedDevice) -> Result<usize> {
     let mut threads = 0_usize;
+    let device = listed.device.as_raw();
     let which = cl::CL_KERNEL_WORK_GROUP_SIZE;
     // SAFETY: the kernel was built for the device, and the answer takes one word.
     call("tell a kernel's largest block", || unsafe {
         let room = size_of::<usize>();
         let value = (&raw mut threads).cast();
-        cl::clGetKernelWorkGroupInfo(
-            kernel.raw(),
-            listed.device.as_raw(),
-            which,
-            room,
-            value,
-            null_mut(),
-        )
+        cl::clGetKernelWorkGroupInfo(kernel.raw(), device, which, room, value, null_mut())
     })?;
     Ok(threads)
 }

@@ -149,24 +149,12 @@ impl Bus for Queue {
         let wait = cl::CL_TRUE;
         let mut start = null_mut();
         let mut status = cl::CL_INVALID_OPERATION;
+        // SAFETY: the range is the whole buffer.
+        let map = |out: &mut _| unsafe {
+            cl::clEnqueueMapBuffer(queue, raw, wait, access, 0, bytes, 0, null(), null_mut(), out)
+        };
         call(format_args!("pin {bytes} bytes of host memory"), || {
-            // SAFETY: the range is the whole buffer.
-            start = unsafe {
-                let after = null();
-                let event = null_mut();
-                cl::clEnqueueMapBuffer(
-                    queue,
-                    raw,
-                    wait,
-                    access,
-                    0,
-                    bytes,
-                    0,
-                    after,
-                    event,
-                    &mut status,
-                )
-            };
+            start = map(&mut status);
             status
         })?;
         let start =
