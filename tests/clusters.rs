@@ -166,6 +166,29 @@ fn targets_may_be_split_in_any_way() -> Result<()> {
 }
 
 #[test]
+fn a_scattered_minimum_of_enums_makes_up_no_variant() -> Result<()> {
+    /// The greatest byte, at which a minimum of bytes starts, is how an `Option` of it spells `None`.
+    #[derive(Clone, Copy, Debug, PartialEq, Element)]
+    enum Level {
+        Low,
+        Middle = 127,
+        High = 254,
+    }
+    use Level::{High, Low, Middle};
+
+    let pairs = Vector::from(vec![(2_usize, Low); 100]);
+    let lower = f!(|a: Level, b: Level| if (a as u8) < b as u8 { a } else { b });
+    for backend in backends() {
+        for on in [&backend, &*Cluster::new([backend.clone(), "cpu:1".parse()?])?] {
+            let mut x = Vector::from([High, Middle, High, High]);
+            x.update_at(&pairs, lower).run(on)?;
+            assert_eq!(x.read()?, [High, Middle, Low, High], "{on}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_reproducible_argmin_finds_the_first() -> Result<()> {
     let x = Vector::from([3, 1, 2, 1]);
     let cluster = cpus(3)?;

@@ -71,6 +71,11 @@ pub struct Field {
     pub ty: Type,
 }
 
+/// Whether some bits are no value of `T`. Its [`Type`] does not tell, since there a discriminant is an integer like any other.
+pub const fn has_niche<T>() -> bool {
+    size_of::<Option<T>>() == size_of::<T>()
+}
+
 impl Prim {
     /// Its size in bytes, which is also its alignment on a device.
     #[inline]

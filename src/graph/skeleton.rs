@@ -76,6 +76,8 @@ pub struct Scatter<'g> {
     pub route: Route,
     /// The pairs as they come. The nodes from there to its input only prepare them for the route.
     pub pairs: Id,
+    /// Whether some bits are no value of its items' type.
+    pub has_niche: bool,
 }
 
 /// How a device takes the pairs of a [`Scatter`].

@@ -2,6 +2,7 @@
 
 use skel_core::Result;
 use skel_core::layout::{Layout, Lines, ScanOrder, count};
+use skel_core::ty::has_niche;
 use skel_cpu::Operator;
 use skel_gpu::{Feed, Plan};
 use skel_lang::{Address, AnyElement, Element};
@@ -79,6 +80,7 @@ where
         start: start.map(|start| start as &dyn AnyElement),
         route,
         pairs: pairs.id,
+        has_niche: has_niche::<T>(),
     };
     graph.skeleton(Skeleton::Scatter(scatter), &[input], shape, move |call| {
         let target = call.workspace();

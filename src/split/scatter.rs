@@ -39,10 +39,8 @@ impl<'a> Splitter<'a> {
         let pairs = PairLayout::of(all.item);
         let fields = scatter.combine.facts().fieldwise;
         let is_dense = own.len() > 0 && entry.len().saturating_mul(members) <= all.len();
-        let own = match fields
-            .filter(|_| is_dense)
-            .and_then(|it| fieldwise::identity(it, entry.item.size()))
-        {
+        let identity = |it| fieldwise::identity(it, entry.item.size(), scatter.has_niche);
+        let own = match fields.filter(|_| is_dense).and_then(identity) {
             None => self.worker.download(&own),
             Some(identity) => {
                 // SAFETY: it is an item of the operator's type.

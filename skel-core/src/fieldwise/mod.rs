@@ -56,11 +56,13 @@ impl Fields {
     }
 
     /// The bits of a left operand that gives the right one back, if its rule has one.
-    fn identity(&self) -> Option<u64> {
+    fn identity(&self, has_niche: bool) -> Option<u64> {
         let ones = u64::MAX >> (64 - 8 * self.ty.size());
         let Type::Prim(prim) = self.ty else { return None };
         Some(match (self.rule, prim) {
             (Rule::First | Rule::Last, _) => return None,
+            // It may be a discriminant, and the end of its integer's range no variant.
+            (Rule::Min(_) | Rule::Max(_), Prim::Int { .. }) if has_niche => return None,
             // That is a NaN.
             (Rule::Min(_) | Rule::Max(_), Prim::F32 | Prim::F64) => ones,
             // And that is -0.
@@ -75,11 +77,12 @@ impl Fields {
     }
 }
 
-/// The bytes of an item of this `size` that an operator with these `fields` ignores, on either side.
-pub fn identity(fields: &[Fields], size: usize) -> Option<Vec<u8>> {
+/// The bytes of an item of this `size` that an operator with these `fields` ignores, on either side. They are a
+/// value of its type, given whether that [`has_niche`](crate::ty::has_niche).
+pub fn identity(fields: &[Fields], size: usize, has_niche: bool) -> Option<Vec<u8>> {
     let mut identity = vec![0; size];
     for group @ &Fields { offset, count, ty, .. } in fields {
-        let bits = group.identity()?;
+        let bits = group.identity(has_niche)?;
         for field in identity[offset..].chunks_mut(ty.size()).take(count) {
             field.copy_from_slice(&bits.to_le_bytes()[..ty.size()]);
         }

@@ -4,7 +4,7 @@ use std::mem::transmute_copy;
 use std::sync::Mutex;
 
 use skel_core::fieldwise::{self, Rule};
-use skel_core::ty::{Prim, Type};
+use skel_core::ty::{Prim, Type, has_niche};
 use skel_core::{Result, lock};
 use skel_lang::Element;
 
@@ -48,7 +48,7 @@ impl<T: Element, R: Reader<Item = (usize, T)>> Parts<'_, R> {
                 return Ok(Some(sums.into_iter().map(narrow).enumerate().collect()));
             }
             if !operator.rounds::<T>()
-                && let Some(bytes) = fieldwise::identity(fields, size_of::<T>())
+                && let Some(bytes) = fieldwise::identity(fields, size_of::<T>(), has_niche::<T>())
             {
                 // SAFETY: they are the fields of a `T`, and each has a value of its type.
                 let identity = unsafe { bytes.as_ptr().cast::<T>().read_unaligned() };
