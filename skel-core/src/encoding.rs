@@ -14,12 +14,6 @@ pub struct Variants {
     pub find: fn() -> &'static Encoding,
 }
 
-impl Variants {
-    pub(crate) fn encoding(&self) -> &'static Encoding {
-        (self.find)()
-    }
-}
-
 impl PartialEq for Variants {
     fn eq(&self, other: &Self) -> bool {
         self.fields == other.fields

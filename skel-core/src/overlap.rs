@@ -136,6 +136,11 @@ impl Overlap {
         (0..RANK).fold(0, |number, n| number * self.0[n].output + at[n])
     }
 
+    /// The items in one window.
+    pub fn taps(&self) -> usize {
+        self.0.iter().map(|axis| axis.span).product()
+    }
+
     /// How far a window reaches from its centre, on the farther side.
     pub fn radius(&self) -> Dims {
         self.each(|axis| axis.before.max(axis.span - 1 - axis.before))

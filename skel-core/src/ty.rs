@@ -169,7 +169,7 @@ impl Type {
     /// How its variants lie in memory, if it is an enum with fields.
     pub fn encoding(self) -> Option<&'static Encoding> {
         let Self::Record(record) = self else { return None };
-        record.variants.map(Variants::encoding)
+        record.variants.map(|variants| (variants.find)())
     }
 
     /// Calls `visit` with the offset and size of every primitive, or array of them, in the value at

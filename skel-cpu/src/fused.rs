@@ -120,10 +120,9 @@ impl Destination<'_> {
     /// As for [`Place::copy`].
     pub(crate) unsafe fn copy(&self, way: Way, range: Range<usize>, others: *mut u8) {
         for (offset, place) in self.fields {
+            let field = others.wrapping_add(*offset);
             // SAFETY: as promised, and the field lies within each result.
-            unsafe {
-                place.copy(way, range.clone(), others.wrapping_add(*offset), self.item.size())
-            };
+            unsafe { place.copy(way, range.clone(), field, self.item.size()) };
         }
     }
 
@@ -144,9 +143,8 @@ impl Destination<'_> {
 
     unsafe fn write_apart(&self, items: &Items, range: Range<usize>, results: *const u8) {
         let size = self.item.size();
-        if let Some(place) =
-            self.only().filter(|it| it.access == Access::Rows && !it.is_worth_gathering())
-        {
+        let has_long_rows = |it: &&Place| it.access == Access::Rows && !it.is_worth_gathering();
+        if let Some(place) = self.only().filter(has_long_rows) {
             return rows(&place.shape, range.clone(), Access::Rows, |at, row| {
                 let row = range.start + row.start..range.start + row.end;
                 // SAFETY: as promised, and the row's places are adjacent.

@@ -135,12 +135,8 @@ impl<T: Element> Input<T> for Typed<Operand<'_>, T> {
     }
 
     fn reader(&self) -> Option<(&dyn Fill, Dims)> {
-        match self.0 {
-            Operand { items: &Items::Computed(reader, shape, []), first: 0, .. } => {
-                Some((reader, shape))
-            }
-            _ => None,
-        }
+        let &Items::Computed(reader, shape, []) = self.0.items else { return None };
+        (self.0.first == 0).then_some((reader, shape))
     }
 
     fn is_costly(&self) -> bool {

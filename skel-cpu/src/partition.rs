@@ -149,10 +149,9 @@ impl<T: Element> Queues<'_, T> {
         // If no bucket gets more than was counted, none gets less, and every place is written.
         self.rooms[bucket] =
             self.rooms[bucket].checked_sub(len).expect("an item changed its bucket");
+        let items = &self.items[bucket * Self::LEN..][..len];
         // SAFETY: the counts give each part places of its own, and these are among them.
-        unsafe {
-            self.output.deliver(self.starts[bucket], &self.items[bucket * Self::LEN..][..len])
-        };
+        unsafe { self.output.deliver(self.starts[bucket], items) };
         self.starts[bucket] += len;
     }
 }

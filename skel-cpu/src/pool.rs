@@ -68,9 +68,8 @@ impl Cpu {
     }
 
     fn with_deep_stacks(&self, work: &(dyn Fn(&Self) -> Result<()> + Sync)) -> Result<()> {
-        let pool = self
-            .deep
-            .get_or_init(|| start(ThreadPoolBuilder::new().stack_size(DEEP_STACK), self.threads()));
+        let builder = || ThreadPoolBuilder::new().stack_size(DEEP_STACK);
+        let pool = self.deep.get_or_init(|| start(builder(), self.threads()));
         pool.as_ref().map_err(Clone::clone)?.install(|| work(&Self::of(Threads::Ambient)))
     }
 
@@ -186,8 +185,6 @@ impl From<usize> for Grain {
 #[inline]
 pub fn grain(items: usize, is_costly: bool) -> Grain {
     let least = if is_costly { 16 } else { GRAIN };
-    Grain {
-        tasks: least.div_ceil(items.max(1)),
-        is_brief: items <= least * if is_costly { 16 } else { 1 },
-    }
+    let is_brief = items <= least * if is_costly { 16 } else { 1 };
+    Grain { tasks: least.div_ceil(items.max(1)), is_brief }
 }

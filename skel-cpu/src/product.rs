@@ -90,21 +90,14 @@ where
     /// Delivers the fold of each part of the depth, in the shape `[batch, parts, rows, columns]`.
     fn parts(&self, cpu: &Cpu, output: &dyn Output<T>) -> Result<()> {
         // A tile's rows are two vectors each, and fill three quarters of the registers.
-        if const { size_of::<T>() <= 4 } {
-            if is_wide() {
-                self.tiled::<12, 32>(cpu, output)
-            } else {
-                self.tiled::<6, 16>(cpu, output)
-            }
+        let tiled = if const { size_of::<T>() <= 4 } {
+            if is_wide() { Self::tiled::<12, 32> } else { Self::tiled::<6, 16> }
         } else if const { size_of::<T>() <= 8 } {
-            if is_wide() {
-                self.tiled::<12, 16>(cpu, output)
-            } else {
-                self.tiled::<6, 8>(cpu, output)
-            }
+            if is_wide() { Self::tiled::<12, 16> } else { Self::tiled::<6, 8> }
         } else {
-            self.tiled::<4, 4>(cpu, output)
-        }
+            Self::tiled::<4, 4>
+        };
+        tiled(self, cpu, output)
     }
 
     fn tiled<const ROWS: usize, const COLUMNS: usize>(
@@ -143,10 +136,9 @@ where
                     results.iter_mut().zip(tiles).for_each(|(to, tile)| *to = tile[n % ROWS]);
                     let results = &mut results.as_flattened_mut()[..task.columns.len()];
                     self.reducer.finish(results);
+                    let start = (slab * rows + row) * columns + task.columns.start;
                     // SAFETY: each task has results of its own.
-                    unsafe {
-                        output.deliver((slab * rows + row) * columns + task.columns.start, results)
-                    };
+                    unsafe { output.deliver(start, results) };
                 }
             }
         })
@@ -170,11 +162,8 @@ where
                 let (real, beyond) = right_row.as_flattened_mut().split_at_mut(task.columns.len());
                 self.sides.1.fill((task.matrix * depth + n) * columns + task.columns.start, real);
                 beyond.fill(real[real.len() - 1]);
-                panels[step..]
-                    .iter_mut()
-                    .step_by(stretch.len())
-                    .zip(&*right_row)
-                    .for_each(|(to, from)| *to = *from);
+                let places = panels[step..].iter_mut().step_by(stretch.len());
+                places.zip(&*right_row).for_each(|(to, from)| *to = *from);
             }
             let panels = panels.chunks(stretch.len()).take(task.columns.len().div_ceil(COLUMNS));
             for (panel, tiles) in panels.zip(totals.chunks_mut(pitch)) {

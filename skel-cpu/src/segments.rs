@@ -66,9 +66,8 @@ impl Cpu {
         fault::catch(|| {
             splits.extend((0..=tiles).map(|tile| ended_before(tile * tile_len)));
             // Only offsets that fall can make splits cross.
-            if let Some(pair) =
-                splits.windows(2).find(|pair| pair[1].wrapping_sub(pair[0]) > tile_len)
-            {
+            let crosses = |pair: &&[usize]| pair[1].wrapping_sub(pair[0]) > tile_len;
+            if let Some(pair) = splits.windows(2).find(crosses) {
                 fault::raise(Cause::Segment.into(), offsets.item(pair[0]) as u64, pair[0] as u64);
             }
         })?;

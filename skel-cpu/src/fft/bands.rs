@@ -58,14 +58,13 @@ impl Cpu {
                 let first = n % bands * most;
                 let width = most.min(pitch - first);
                 let (items, results) = (&mut items[..width * len], &mut results[..width * kept]);
-                Band { start: origin + plane * len * pitch + first, width, pitch }
-                    .gather(input, items);
-                for (line, results) in
-                    items.chunks_exact_mut(len).zip(results.chunks_exact_mut(kept))
-                {
+                let band = |len: usize| Band { start: plane * len * pitch + first, width, pitch };
+                band(len).shifted(origin).gather(input, items);
+                let lines = items.chunks_exact_mut(len).zip(results.chunks_exact_mut(kept));
+                for (line, results) in lines {
                     (plan.transform)(line, results, &mut spare);
                 }
-                finish(Band { start: plane * kept * pitch + first, width, pitch }, results);
+                finish(band(kept), results);
             }
         })
     }
@@ -86,10 +85,8 @@ impl Band {
                 input.fill(start + n * pitch, &mut row[..width]);
             }
             for (line, column) in lines.chunks_exact_mut(len).zip(0..WIDTH) {
-                line[rows.clone()]
-                    .iter_mut()
-                    .zip(&tile)
-                    .for_each(|(item, row)| *item = row[column]);
+                let items = &mut line[rows.clone()];
+                items.iter_mut().zip(&tile).for_each(|(item, row)| *item = row[column]);
             }
         }
     }
@@ -108,10 +105,8 @@ impl Band {
         let mut tile = [[T::placeholder(); WIDTH]; ROWS];
         for rows in cut(0..len, ROWS) {
             for (line, column) in lines.chunks_exact(len).zip(0..WIDTH) {
-                line[rows.clone()]
-                    .iter()
-                    .zip(&mut tile)
-                    .for_each(|(item, row)| row[column] = *item);
+                let items = &line[rows.clone()];
+                items.iter().zip(&mut tile).for_each(|(item, row)| row[column] = *item);
             }
             for (n, row) in rows.zip(&tile) {
                 output.ahead(start + (n + ROWS) * pitch).fetch(width * size_of::<T>());

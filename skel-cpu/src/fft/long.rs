@@ -41,10 +41,8 @@ impl Cpu {
         output: &dyn Output<Complex<T>>,
     ) -> Result<()> {
         let Lines { outer, len, .. } = transform.lines;
-        let columns_of = |rows| Transform {
-            lines: Lines { outer: 1, len: rows, inner: len / rows },
-            ..*transform
-        };
+        let matrix = |rows| Lines { outer: 1, len: rows, inner: len / rows };
+        let columns_of = |rows| Transform { lines: matrix(rows), ..*transform };
         static TWIDDLES: Cache = Cache::new();
         let twiddles: Arc<Twiddles<T>> =
             TWIDDLES.get(transform, || Arc::new(Twiddles::<T>::new(transform, rows)));

@@ -106,11 +106,8 @@ impl<T: Element, U> Rows<U> for Delivered<'_, T, U> {
 
     fn ahead(&self, rows: [Dims; BAND_ROWS]) -> Option<[[Ahead; 2]; BAND_ROWS]> {
         let next = self.next_corner?;
-        Some(
-            rows.map(|row| {
-                [self.output.ahead(self.start(row)), self.source.ahead(moved(next, row))]
-            }),
-        )
+        let ahead = |row| [self.output.ahead(self.start(row)), self.source.ahead(moved(next, row))];
+        Some(rows.map(ahead))
     }
 }
 
@@ -128,7 +125,7 @@ impl Cpu {
         let tile_len = count(&source.overlap.reach(shape))? + SLACK;
         // The threads would abort where this fails.
         reserve::<T>(tile_len)?;
-        let taps = source.overlap.each(|axis| axis.span).iter().product::<usize>();
+        let taps = source.overlap.taps();
         let work = shape.iter().product::<usize>().saturating_mul(taps.div_ceil(4));
         let is_far = Ahead::pays::<T>(wanted.iter().product());
         self.share(blocks.iter().product(), grain(work, false), &|range| {
@@ -147,14 +144,13 @@ impl Cpu {
                 let is_wide = |(inner, _): &(Block, _)| {
                     size[3] * size_of::<T>() >= LEAST_BYTES_IN_PLACE && 2 * inner.size[3] >= size[3]
                 };
-                match source.interior(block).filter(is_wide) {
-                    None => compute(block, source.fill_tile(block, &mut room)),
-                    Some((inner, tile)) => {
-                        compute(inner, tile);
-                        block
-                            .around(inner)
-                            .for_each(|edge| compute(edge, source.fill_tile(edge, &mut room)));
-                    }
+                let Some((inner, tile)) = source.interior(block).filter(is_wide) else {
+                    compute(block, source.fill_tile(block, &mut room));
+                    continue;
+                };
+                compute(inner, tile);
+                for edge in block.around(inner) {
+                    compute(edge, source.fill_tile(edge, &mut room));
                 }
             }
         })

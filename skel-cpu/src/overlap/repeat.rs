@@ -92,23 +92,16 @@ impl Cpu {
             let mut band = band(grown.reach(shape)[3]);
             for n in range {
                 let corner = zip(unravel(n, &blocks), shape, |n, len| n * len);
-                let block = Block {
-                    corner,
-                    size: zip(zip(lens, corner, |len, at| len - at), shape, usize::min),
-                };
+                let size = zip(zip(lens, corner, |len, at| len - at), shape, usize::min);
+                let block = Block { corner, size };
                 Extended { overlap: grown, ..*source }.fill_tile(block, &mut now);
-                let frame = Frame {
-                    source,
-                    origin: around(block, radius, depth).map(|it| it.start),
-                    strides: strides_of(grown.reach(block.size)),
-                };
+                let origin = around(block, radius, depth).map(|it| it.start);
+                let frame = Frame { source, origin, strides: strides_of(grown.reach(size)) };
                 for steps_left in (1..depth).rev() {
                     let region = around(block, radius, steps_left);
                     for (part, first) in pieces(overlap, &region) {
-                        let rows = InMemory {
-                            first: next[frame.place(first)..].as_mut_ptr(),
-                            strides: frame.strides,
-                        };
+                        let room = next[frame.place(first)..].as_mut_ptr();
+                        let rows = InMemory { first: room, strides: frame.strides };
                         windows.compute(part, frame.tile(&now, first), &mut band, &rows);
                     }
                     frame.mend(&mut next, region);
@@ -133,15 +126,13 @@ impl Blocking {
     /// The quickest by a model, unless a pass for each step is.
     fn best<T>(overlap: &Overlap, steps: usize, operations: f64, threads: usize) -> Option<Self> {
         let moving = BYTE_OPERATIONS * size_of::<T>() as f64;
-        let time = |it: &Self| {
+        let radius = overlap.radius();
+        let time = |&Self { depth, shape }: &Self| {
             let share = |halos: usize| {
-                let grown = |n: usize| {
-                    (it.shape[n] + halos * overlap.radius()[n]) as f64 / it.shape[n] as f64
-                };
+                let grown = |n: usize| (shape[n] + halos * radius[n]) as f64 / shape[n] as f64;
                 (0..RANK).map(grown).product::<f64>()
             };
-            operations * share(it.depth - 1)
-                + moving * (1.0 + share(2 * it.depth)) / it.depth as f64
+            operations * share(depth - 1) + moving * (1.0 + share(2 * depth)) / depth as f64
         };
         let depths = DEPTHS.into_iter().filter(|&depth| depth <= steps);
         let all = depths.filter_map(|depth| Self::new::<T>(overlap, depth, threads));
@@ -226,7 +217,7 @@ impl<T: Element> Frame<'_, T> {
     /// copies whole slabs, so that in a corner the last one wins.
     fn mend(&self, items: &mut [T], region: Region) {
         let overlap = &self.source.overlap;
-        let radius = self.source.overlap.radius();
+        let radius = overlap.radius();
         let within = |n: usize, margin: usize| match overlap.0[n] {
             Axis { boundary: Boundary::Wrap, .. } => region[n].clone(),
             Axis { input, .. } => {
@@ -242,15 +233,13 @@ impl<T: Element> Frame<'_, T> {
                 let mut size = done.clone().map(|it| it.len());
                 (first[n], size[n]) = (index, 1);
                 for to in rows(size).map(|row| self.place(first) + dot(row, self.strides)) {
-                    match axis.inside(index) {
-                        None => items[to..][..size[3]].fill(self.source.constants[n]),
-                        Some(inside) => {
-                            let from = to.wrapping_add_signed(
-                                (inside.cast_signed() - index) * self.strides[n].cast_signed(),
-                            );
-                            items.copy_within(from..from + size[3], to);
-                        }
-                    }
+                    let Some(inside) = axis.inside(index) else {
+                        items[to..][..size[3]].fill(self.source.constants[n]);
+                        continue;
+                    };
+                    let distance = (inside.cast_signed() - index) * self.strides[n].cast_signed();
+                    let from = to.wrapping_add_signed(distance);
+                    items.copy_within(from..from + size[3], to);
                 }
             }
             done[n] = reach;

@@ -45,17 +45,16 @@ impl Block {
 
 impl<T: Element, F: Fn(T, T) -> T + Copy + Sync> Rows<'_, T, F> {
     pub fn scan(&self, cpu: &Cpu) -> Result<()> {
-        match self.lines.len {
-            // A tree takes longer to set up than a short loop does. But floats would wait for each
-            // other in the loop, and drift.
-            len if self.lines.outer == 1
-                && len <= piece_len::<T>()
-                && !const { T::TYPE.has_floats() } =>
-            {
-                Ok(fault::catch(|| self.scan_in_a_loop())?)
-            }
-            len if len <= PIECES * piece_len::<T>() => self.scan_whole_rows(cpu),
-            _ => self.scan_in_relay(cpu),
+        let Lines { outer, len, .. } = self.lines;
+        // A tree takes longer to set up than a short loop does. But floats would wait for each
+        // other in the loop, and drift.
+        if outer == 1 && len <= piece_len::<T>() && !const { T::TYPE.has_floats() } {
+            return Ok(fault::catch(|| self.scan_in_a_loop())?);
+        }
+        if len <= PIECES * piece_len::<T>() {
+            self.scan_whole_rows(cpu)
+        } else {
+            self.scan_in_relay(cpu)
         }
     }
 

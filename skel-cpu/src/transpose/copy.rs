@@ -48,12 +48,8 @@ impl Cursor {
 
     /// The start of `axis`, and that axis, which run the other way if `is_reversed`.
     fn reversed_if(self, is_reversed: bool, axis: Axis) -> (Self, Axis) {
-        match is_reversed {
-            true => {
-                (self.moved(axis, axis.len - 1), Axis { from: -axis.from, to: -axis.to, ..axis })
-            }
-            false => (self, axis),
-        }
+        let reversed = Axis { from: -axis.from, to: -axis.to, ..axis };
+        if is_reversed { (self.moved(axis, axis.len - 1), reversed) } else { (self, axis) }
     }
 }
 
@@ -144,9 +140,8 @@ unsafe fn transpose<W, const K: usize>(first: Cursor, [read, written]: [Axis; 2]
     }
     let beside = [Axis { len: rows, ..read }, Axis { len: written.len - columns, ..written }];
     let below = [Axis { len: read.len - rows, ..read }, written];
-    for (first, plane) in
-        [(first.moved(written, columns), beside), (first.moved(read, rows), below)]
-    {
+    let rest = [(first.moved(written, columns), beside), (first.moved(read, rows), below)];
+    for (first, plane) in rest {
         // SAFETY: as `copy` was promised.
         for_each_item(first, plane, |at| unsafe { copy_word::<W>(at, 0) });
     }

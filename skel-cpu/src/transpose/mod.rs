@@ -99,10 +99,7 @@ impl Tile {
                 (_, Some(first)) => {
                     return loader.compute(self, |start, _| first.add(start * size));
                 }
-                (_, None) => {
-                    loader.load(self);
-                    Grid::dense(loader.room.first(), self.extent, size)
-                }
+                (_, None) => loader.load(self),
             };
             for (offset, place) in destination.fields {
                 let fields = Grid { first: results.first.add(*offset), ..results };
@@ -128,31 +125,24 @@ impl<'a> Loader<'a> {
             Feed::Items(items, item) => Self::new(items, item, len),
             Feed::Results => unreachable!("a map follows no skeleton"),
         });
-        Self {
-            items,
-            size: item.size(),
-            room: Scratch::for_piece(item, len),
-            feeds: feeds.collect(),
-        }
+        let room = Scratch::for_piece(item, len);
+        Self { items, size: item.size(), room, feeds: feeds.collect() }
     }
 
+    /// Gives where `tile` then lies.
+    ///
     /// # Safety
     /// Its items have the shape that `tile` is part of, and its room holds the tile.
-    unsafe fn load(&self, tile: &Tile) {
-        let first = self.room.first();
-        let size = self.size;
+    unsafe fn load(&self, tile: &Tile) -> Grid {
+        let room = Grid::dense(self.room.first(), tile.extent, self.size);
         // SAFETY: as promised.
         unsafe {
             match &self.items {
-                Items::Stored(place) => copy(
-                    tile.within(place),
-                    Grid::dense(first, tile.extent, size),
-                    tile.extent,
-                    size,
-                ),
-                _ => self.compute(tile, |_, before| first.add(before * size)),
+                Items::Stored(place) => copy(tile.within(place), room, tile.extent, self.size),
+                _ => self.compute(tile, |_, before| room.first.add(before * self.size)),
             }
         }
+        room
     }
 
     /// Writes each range of `tile` to `place(start, before)`, given the number of its first item in the
@@ -162,7 +152,7 @@ impl<'a> Loader<'a> {
     /// As for [`load`](Self::load), and there is room at each place.
     unsafe fn compute(&self, tile: &Tile, place: impl Fn(usize, usize) -> *mut u8) {
         // SAFETY: a feed has its reader's shape.
-        self.feeds.iter().for_each(|feed| unsafe { feed.load(tile) });
+        self.feeds.iter().for_each(|feed| _ = unsafe { feed.load(tile) });
         let mut firsts = Vec::with_capacity(self.feeds.len());
         tile.for_each_range(|range, before| {
             firsts.clear();

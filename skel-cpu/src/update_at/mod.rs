@@ -31,9 +31,8 @@ impl Cpu {
         (target, indices): (Workspace<T>, usize),
     ) -> Result<()> {
         if let Some(totals) = (Parts { cpu: self, pairs, indices }).totals(operator, &combine)? {
-            return Ok(fault::catch(|| {
-                Owner::new(target, 0..indices, false, &combine).fold(&totals[..])
-            })?);
+            let mut owner = Owner::new(target, 0..indices, false, &combine);
+            return Ok(fault::catch(|| owner.fold(&totals[..]))?);
         }
         let regroups = operator.rounds::<T>() && pairs.len > FIRST_FAN_IN.into();
         let owner = |range| Owner::new(target, range, regroups, &combine);

@@ -63,11 +63,8 @@ impl<T: Element, R: Reader<Item = (usize, T)>> Parts<'_, R> {
     fn part_len(&self, pairs_for_each_index: usize) -> usize {
         let weight = if self.pairs.input.is_costly() { 64 } else { size_of::<T>().div_ceil(16) };
         let least = GRAIN.div_ceil(weight.max(1));
-        self.pairs
-            .len
-            .div_ceil(MOST_PARTS)
-            .max(least)
-            .max(self.indices.saturating_mul(pairs_for_each_index))
+        let for_indices = self.indices.saturating_mul(pairs_for_each_index);
+        self.pairs.len.div_ceil(MOST_PARTS).max(least).max(for_indices)
     }
 
     /// Takes a wave of parts at a time, so that large tables are used again.
@@ -96,18 +93,14 @@ impl<T: Element, R: Reader<Item = (usize, T)>> Parts<'_, R> {
                     );
                 }
             })?;
-            let tables: Vec<&Vec<W>> = tables[..wave.len()]
-                .iter_mut()
-                .flat_map(|it| it.get_mut().map(|it| &*it))
-                .collect();
+            let filled = tables[..wave.len()].iter_mut().flat_map(Mutex::get_mut);
+            let tables: Vec<&[W]> = filled.map(|it| &it[..]).collect();
             let ranges: Vec<_> = all.chunks_mut(GRAIN).map(Mutex::new).collect();
             self.cpu.share(ranges.len(), 1, &|some| {
                 for (n, table) in some.flat_map(|n| tables.iter().map(move |table| (n, table))) {
                     let more = &table[n * GRAIN..];
-                    lock(&ranges[n])
-                        .iter_mut()
-                        .zip(more)
-                        .for_each(|(all, &more)| *all = combine(*all, more));
+                    let mut range = lock(&ranges[n]);
+                    range.iter_mut().zip(more).for_each(|(all, &more)| *all = combine(*all, more));
                 }
             })?;
         }

@@ -68,10 +68,8 @@ impl<T: Copy, const FAN_IN: u8> Totals<T, FAN_IN> {
             *latest = combine(earlier, *latest);
         }
         // SAFETY: those that are used have a value.
-        self.used
-            .iter()
-            .map(|&index| (index, unsafe { self.latest[index].assume_init() }))
-            .collect()
+        let total = |&index: &usize| (index, unsafe { self.latest[index].assume_init() });
+        self.used.iter().map(total).collect()
     }
 }
 
