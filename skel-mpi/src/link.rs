@@ -52,9 +52,8 @@ impl MpiLink {
         static STARTED: OnceLock<Weak<Universe>> = OnceLock::new();
         let started =
             mpi::initialize_with_threading(Threading::Serialized).map(|it| Arc::new(it.0));
-        let universe = STARTED
-            .get_or_init(|| started.as_ref().map_or_else(Weak::new, Arc::downgrade))
-            .upgrade();
+        let share = || started.as_ref().map_or_else(Weak::new, Arc::downgrade);
+        let universe = STARTED.get_or_init(share).upgrade();
         let world = SimpleCommunicator::world().duplicate();
         Ok(Self {
             rank: world.rank() as usize,
@@ -80,17 +79,10 @@ impl MpiLink {
     fn has_sent_all(&mut self) -> bool {
         let _turn = turn();
         self.sending.retain_mut(|Sending { requests, .. }| {
-            let count = requests.len() as c_int;
+            let (first, count) = (requests.as_mut_ptr(), requests.len() as c_int);
             let mut is_done = 0;
             // SAFETY: they are this process's requests.
-            unsafe {
-                ffi::MPI_Testall(
-                    count,
-                    requests.as_mut_ptr(),
-                    &mut is_done,
-                    ffi::RSMPI_STATUSES_IGNORE,
-                )
-            };
+            unsafe { ffi::MPI_Testall(count, first, &mut is_done, ffi::RSMPI_STATUSES_IGNORE) };
             is_done == 0
         });
         self.sending.is_empty()
@@ -180,20 +172,14 @@ impl Link for MpiLink {
     }
 
     unsafe fn body(&mut self, from: usize, room: Region) {
+        let from = from as c_int;
         for Region { first, bytes } in pieces(room) {
+            let count = bytes as c_int;
             // SAFETY: as promised.
             self.call(|world| unsafe {
                 let world = world.as_raw();
                 let status = ffi::RSMPI_STATUS_IGNORE;
-                ffi::MPI_Recv(
-                    first.cast(),
-                    bytes as c_int,
-                    ffi::RSMPI_UINT8_T,
-                    from as c_int,
-                    BODY,
-                    world,
-                    status,
-                );
+                ffi::MPI_Recv(first.cast(), count, ffi::RSMPI_UINT8_T, from, BODY, world, status);
             });
         }
     }

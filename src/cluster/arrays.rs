@@ -1,7 +1,5 @@
 //! Moves whole arrays to and from a cluster's processes.
 
-use std::sync::Arc;
-
 use skel_core::layout::{Layout, count};
 use skel_core::{Result, bail, error};
 use skel_gpu::{Buffer, Gpu};
@@ -35,7 +33,7 @@ impl<T: Element, const N: usize> Array<T, N> {
         if count(&shape)? == 0 || cluster.ranks() == 1 {
             return block.reshape(shape);
         }
-        let split = split_of(&shape, shapes.iter().map(|it| it.iter().product()), cluster);
+        let split = cluster.team.split(&shape, shapes.iter().map(|it| it.iter().product()));
         Ok(Self { storage: Storage::of_blocks(split, vec![block.storage]), shape })
     }
 
@@ -55,7 +53,7 @@ impl<T: Element, const N: usize> Array<T, N> {
         let lens =
             (0..cluster.ranks()).map(|rank| if rank == root { shape.iter().product() } else { 0 });
         let none = Storage::<T>::new(Vec::new());
-        let offer = Offer(split_of(&shape, lens, cluster), whole.map_or(&none, |it| &it.storage));
+        let offer = Offer(cluster.team.split(&shape, lens), whole.map_or(&none, |it| &it.storage));
         // SAFETY: the root's block has all the items.
         let offer = unsafe { View::from_parts(Backing::Stored(&offer), Layout::row_major(shape)) };
         let mut dealt = cluster.full(shape, T::placeholder())?;
@@ -94,18 +92,8 @@ impl<T: Element, const N: usize> Array<T, N> {
         });
         let is_good = |whole: &Self| if is_wanted { whole.read().map(drop) } else { Ok(()) };
         let own = whole.as_ref().map_err(Clone::clone).and_then(is_good);
-        team.collect::<u8>("gather", own.map(|()| &[][..])).and(whole)
+        team.agree("gather", own).and(whole)
     }
-}
-
-/// That of blocks of these `lens`, one in each process.
-fn split_of(shape: &[usize], lens: impl Iterator<Item = usize>, cluster: &Cluster) -> Split {
-    let ends = lens.scan(0, |end, len| {
-        *end += len;
-        Some(*end)
-    });
-    let bounds: Arc<_> = [0].into_iter().chain(ends).collect();
-    Split { bounds, own: cluster.rank()..cluster.rank() + 1, shape: shape.into() }
 }
 
 /// A borrowed block, as a part of a split array.

@@ -47,13 +47,13 @@ impl Backend {
         let (Some(team), Backing::Stored(memory), Some(split)) =
             (&self.team, backing, split_of(backing))
         else {
-            return work(flat(backing, len), 0, self.team.as_ref().map_or(self, |it| &it.own[0]))?
-                .into_vec();
+            let own = self.team.as_ref().map_or(self, |team| &team.own[0]);
+            return work(flat(backing, len), 0, own)?.into_vec();
         };
         let found = team.each("blocks", team.members_of(self), |own, post| {
             let [first, end] = [0, 1].map(|n| split.bounds[post.member() + n]);
-            work(flat(Backing::Stored(memory.block(post.member())), end - first), first, &own)?
-                .into_vec()
+            let block = Backing::Stored(memory.block(post.member()));
+            work(flat(block, end - first), first, &own)?.into_vec()
         });
         let own = found.map(|found| found.concat());
         team.collect("blocks", own.as_deref().map_err(Clone::clone))

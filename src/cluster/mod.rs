@@ -112,10 +112,9 @@ impl Cluster {
     /// # Errors
     /// This process's own, or else one of kind [`Cluster`](crate::ErrorKind::Cluster) that quotes another's.
     pub fn agree<T, E: Display + From<Error>>(&self, outcome: Result<T, E>) -> Result<T, E> {
-        let own =
-            outcome.as_ref().map(|_| &[0_u8; 0][..]).map_err(|why| error!(Cluster, "{why:#}"));
-        let shared = self.team.collect("agree", own);
-        outcome.and_then(|value| Ok(shared.map(|_| value)?))
+        let own = outcome.as_ref().map(drop).map_err(|why| error!(Cluster, "{why:#}"));
+        let shared = self.team.agree("agree", own);
+        outcome.and_then(|value| Ok(shared.map(|()| value)?))
     }
 
     /// Waits until every member has finished all that it has run, as for timing.
@@ -123,7 +122,7 @@ impl Cluster {
     /// # Errors
     /// If a driver reports a failure.
     pub fn finish(&self) -> Result<()> {
-        self.team.collect::<u8>("finish", self.whole.finish().map(|()| &[][..])).map(drop)
+        self.team.agree("finish", self.whole.finish())
     }
 }
 

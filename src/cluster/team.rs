@@ -13,7 +13,7 @@ use skel_lang::Element;
 use super::post::{self, Post};
 use super::ranks::Ranks;
 use crate::Backend;
-use crate::array::{Parcel, bytes_of};
+use crate::array::{Parcel, Split, bytes_of};
 
 pub struct Team {
     /// The members in this process: all, or under MPI one. They count into one tally.
@@ -78,6 +78,16 @@ impl Team {
         *lock(&self.weights) = weights;
     }
 
+    /// That of an array of this `shape`, whose blocks have these `lens`.
+    pub fn split(&self, shape: &[usize], lens: impl Iterator<Item = usize>) -> Split {
+        let ends = lens.scan(0, |end, len| {
+            *end += len;
+            Some(*end)
+        });
+        let bounds = [0].into_iter().chain(ends).collect();
+        Split { bounds, own: self.first..self.first + self.own.len(), shape: shape.into() }
+    }
+
     pub fn spans_processes(&self) -> bool {
         self.ranks.is_some()
     }
@@ -100,17 +110,16 @@ impl Team {
         tasks: impl IntoIterator<Item = T>,
         work: impl Fn(T, &mut dyn Post) -> Result<R> + Sync,
     ) -> Result<Vec<R>> {
-        let mut tasks = tasks.into_iter();
         if let Some(ranks) = &self.ranks {
             let mut ranks = self.take_turn(ranks)?;
             let mut digest = DefaultHasher::new();
             (what, self.overlaps.load(Relaxed)).hash(&mut digest);
             ranks.begin_call(digest.finish());
-            let outcomes = tasks.map(|task| work(task, &mut *ranks)).collect();
+            let outcomes = tasks.into_iter().map(|task| work(task, &mut *ranks)).collect();
             ranks.flush();
             return outcomes;
         }
-        let mut jobs = tasks.by_ref().zip(post::among_threads(&self.own));
+        let mut jobs = tasks.into_iter().zip(post::among_threads(&self.own));
         // A member that panics drops its end of each channel, so the others do not wait for it.
         let work = &|(task, mut post)| work(task, &mut post);
         thread::scope(|scope| {
@@ -136,6 +145,11 @@ impl Team {
                 Err(error!(Cluster, "{cause}; use `cluster.backend()` for work of its own"))
             }
         }
+    }
+
+    /// The first of all processes' errors, if any has one.
+    pub fn agree(&self, what: impl Hash, own: Result<()>) -> Result<()> {
+        self.collect::<u8>(what, own.map(|()| &[][..])).map(drop)
     }
 
     /// Every process's `own` items, in order of rank, or the first of their errors.

@@ -178,9 +178,8 @@ impl Schedule<'_, '_> {
             }
             let mut cost = own_cost;
             let mut reads_target = matches!(entry.op, Op::Target(_));
-            for input in
-                entry.inputs.iter().map(|&input| self.note(input)).filter(|it| !it.is_stored)
-            {
+            let inputs = entry.inputs.iter().map(|&input| self.note(input));
+            for input in inputs.filter(|it| !it.is_stored) {
                 cost = cost.saturating_add(input.cost);
                 reads_target |= input.reads_target;
             }
@@ -191,13 +190,9 @@ impl Schedule<'_, '_> {
 
     /// The input of a view that is not yet stored, though the strides of some array in it cannot spell that view.
     fn unfit_for_reshape(&self, uses: &[Use]) -> Option<Id> {
-        let live =
-            self.graph.entries().take(uses.len()).filter(|(id, _)| uses[id.0].head.is_some());
-        live.filter_map(|(_, entry)| match entry.op {
-            Op::View(view) => Some((view, entry.inputs[0])),
-            _ => None,
-        })
-        .find(|&(view, input)| {
+        self.graph.entries().take(uses.len()).find_map(|(id, entry)| {
+            let (Op::View(view), Some(_)) = (entry.op, uses[id.0].head) else { return None };
+            let input = entry.inputs[0];
             let mut fits = true;
             self.walk(input, &Views::NONE.under(view), &mut |node| {
                 let fit = |layout: Layout| node.views.try_apply(&layout).is_some();
@@ -209,9 +204,8 @@ impl Schedule<'_, '_> {
                     Origin::Positions => node.entry.indices().all(fit),
                 };
             });
-            !fits
+            (!fits).then_some(input)
         })
-        .map(|(_, input)| input)
     }
 }
 

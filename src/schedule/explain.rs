@@ -10,13 +10,11 @@ use crate::graph::{Entry, Id, Op, Skeleton, Way, Windows};
 impl Display for Schedule<'_, '_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let stored = |n: usize| {
-            self.passes[n]
-                .steps
-                .iter()
-                .filter(move |it| it.result != self.root && self.outlives(it.result, n))
+            let results = self.passes[n].steps.iter().map(|step| step.result);
+            results.filter(move |&result| result != self.root && self.outlives(result, n))
         };
         let passes = self.passes.len();
-        let temporaries = (0..self.passes.len()).flat_map(stored).count();
+        let temporaries = (0..passes).flat_map(stored).count();
         write!(f, "{passes} {}, ", if passes == 1 { "pass" } else { "passes" })?;
         write!(f, "{temporaries} {}", if temporaries == 1 { "temporary" } else { "temporaries" })?;
         (0..passes).try_for_each(|n| self.explain_pass(n, f))
@@ -43,8 +41,8 @@ impl Schedule<'_, '_> {
                     Origin::Target(n) => graph.targets[n],
                     Origin::Stored | Origin::Positions => return,
                 };
-                read[id.0] = read[id.0]
-                    .max(views.apply(&layout).distinct_items() as f64 * entry.item.size() as f64);
+                let items = views.apply(&layout).distinct_items();
+                read[id.0] = read[id.0].max(items as f64 * entry.item.size() as f64);
             });
             written += if self.outlives(step.result, n) { graph[step.result].bytes() } else { 0.0 };
         }

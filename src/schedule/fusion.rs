@@ -58,10 +58,9 @@ impl Schedule<'_, '_> {
             }
         }
         for (n, pass) in passes.iter().enumerate() {
-            pass.steps
-                .iter()
-                .flat_map(reads_of)
-                .for_each(|read| self.notes[read.result.0].last_pass = n);
+            for read in pass.steps.iter().flat_map(reads_of) {
+                self.notes[read.result.0].last_pass = n;
+            }
         }
         arena.tabulate(passes.len(), |n| Pass {
             steps: arena.keep_all(&passes[n].steps),

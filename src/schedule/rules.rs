@@ -73,12 +73,8 @@ impl Schedule<'_, '_> {
 
     fn totals_fit(&self, pass: &Group, step: Step) -> bool {
         let size = |id: Id| self.graph[id].item.size();
-        let sizes = pass
-            .steps
-            .iter()
-            .chain([&step])
-            .map(|it| it.driver.map_or(0, size).max(size(it.result)));
-        sizes.sum::<usize>() <= MAX_TOTAL_BYTES
+        let total = |step: &Step| step.driver.map_or(0, size).max(size(step.result));
+        pass.steps.iter().chain([&step]).map(total).sum::<usize>() <= MAX_TOTAL_BYTES
     }
 
     fn shares_rows(&self, pass: &Group, step: Step, reads: &[&Read]) -> bool {
@@ -89,17 +85,11 @@ impl Schedule<'_, '_> {
         };
         let is_map_of_items =
             |step: Step| step.driver.is_none() && self.graph[step.result].shape == shape;
-        let fits = match self.reduction(step) {
-            Some((_, own_lines, own_shape)) => {
-                (own_lines, own_shape) == (lines, shape) && self.totals_fit(pass, step)
-            }
-            None if is_map_of_items(step) => true,
-            None => {
-                step.driver.is_none()
-                    && self.graph[step.result].len() == outer
-                    && self.totals_fit(pass, step)
-            }
+        let gives_totals = match self.reduction(step) {
+            Some((_, own_lines, own_shape)) => (own_lines, own_shape) == (lines, shape),
+            None => step.driver.is_none() && self.graph[step.result].len() == outer,
         };
+        let fits = is_map_of_items(step) || gives_totals && self.totals_fit(pass, step);
         let stays_in_row = |read: &&Read| match read.operand.is_some() || is_map_of_items(step) {
             true => spreads_along(lines, &read.layout),
             false => read.layout.is_contiguous() && read.layout.offset == 0,
@@ -144,11 +134,10 @@ impl Schedule<'_, '_> {
         let is_plain = |n: usize| overlap.0[n].stride == 1 && overlap.0[n].span <= MAX_SPAN[n];
         // In place, one block would write what the next still has to read.
         ((0..RANK).all(is_plain)
-            && taps(&overlap) <= MAX_TAPS[0]
+            && overlap.taps() <= MAX_TAPS[0]
             && frame.tiling.is_none()
             && driver.len() > 0
-            && self.graph[items].item.size() <= MAX_WINDOW_ITEM
-            && self.graph[items].item.size() > 0
+            && (1..=MAX_WINDOW_ITEM).contains(&self.graph[items].item.size())
             && !self.note(items).reads_target)
             .then_some(overlap)
     }
@@ -161,32 +150,26 @@ impl Schedule<'_, '_> {
         let halo: Dims =
             array::from_fn(|n| before[1..].iter().chain([own]).map(|it| it.0[n].span - 1).sum());
         // What stands beyond an edge must be in the tile, or come out right by itself.
-        let is_at_hand = |n: usize| match own.0[n] {
-            Axis { span: 1, .. } | Axis { boundary: Boundary::Constant | Boundary::Clamp, .. } => {
-                true
-            }
-            Axis {
-                boundary: Boundary::Reflect | Boundary::Mirror, span, before, input, ..
-            } => span == 2 * before + 1 && span <= input,
-            Axis { boundary: Boundary::Wrap, .. } => {
-                // The CPU cuts the first axis into bands.
-                (self.graph.gpu.is_some() || before[0].0[..n].iter().any(|axis| axis.input > 1))
-                    && before
-                        .iter()
-                        .all(|it| it.0[n].boundary == Boundary::Wrap || it.0[n].span == 1)
+        let is_at_hand = |n: usize| {
+            let Axis { boundary, span, before: reach, input, .. } = own.0[n];
+            let wraps = |it: &Overlap| it.0[n].boundary == Boundary::Wrap || it.0[n].span == 1;
+            // The CPU cuts the first axis into bands.
+            let is_uncut =
+                self.graph.gpu.is_some() || before[0].0[..n].iter().any(|it| it.input > 1);
+            match boundary {
+                _ if span == 1 => true,
+                Boundary::Constant | Boundary::Clamp => true,
+                Boundary::Reflect | Boundary::Mirror => span == 2 * reach + 1 && span <= input,
+                Boundary::Wrap => is_uncut && before.iter().all(wraps),
             }
         };
+        let is_of_last =
+            |it: &&Read| (it.result, it.operand, it.is_viewed) == (last, Some(0), false);
         !reads.is_empty()
-            && reads
-                .iter()
-                .all(|read| (read.result, read.operand, read.is_viewed) == (last, Some(0), false))
+            && reads.iter().all(is_of_last)
             && (0..RANK).all(|n| halo[n] <= MAX_HALO[n] && is_at_hand(n))
-            && before.iter().chain([own]).map(taps).sum::<usize>() <= MAX_TAPS[1]
+            && before.iter().chain([own]).map(Overlap::taps).sum::<usize>() <= MAX_TAPS[1]
     }
-}
-
-fn taps(overlap: &Overlap) -> usize {
-    overlap.0.iter().map(|axis| axis.span).product()
 }
 
 /// Whether `layout` finds item number `r` all along row `r` of `rows`.

@@ -160,11 +160,9 @@ impl<'a> Splitter<'a> {
                 let len = memory.len();
                 let size = holdings.item.size();
                 let keeps = !is_new && (destination.effect.reads() || own < len);
-                self.worker
-                    .attempt(|engine| {
-                        Ok(Parcel::lent(memory.open(engine, keeps)?, len * size, engine))
-                    })
-                    .ok()
+                let open =
+                    |engine| Ok(Parcel::lent(memory.open(engine, keeps)?, len * size, engine));
+                self.worker.attempt(open)
             });
             opened.extend(memory.map(|memory| (memory, parcel.is_some())));
             let target = Spread { holdings, own: Stretch::Parcel(parcel.unwrap_or_default()) };

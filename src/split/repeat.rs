@@ -176,7 +176,7 @@ impl<'a> Splitter<'a> {
         for (items, place, chores) in launches {
             self.worker.catch_up_to(chores);
             // The trial knows nothing of faults before it.
-            if self.worker.attempt(Engine::wait_for_faults).is_err()
+            if self.worker.attempt(Engine::wait_for_faults).is_none()
                 || self.worker.launch_on(trial, &items, &[place], None).is_err()
             {
                 return false;

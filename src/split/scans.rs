@@ -42,7 +42,7 @@ impl<'a> Splitter<'a> {
             return Ok(scan(reducer, own, items));
         }
         if lines.count() == 1 && !order.backward {
-            let Ok(start) = self.worker.attempt(|_| joiner.finish(&carry, 1)) else {
+            let Some(start) = self.worker.attempt(|_| joiner.finish(&carry, 1)) else {
                 return Ok(items);
             };
             // SAFETY: it is a total of the scan's items.

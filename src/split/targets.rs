@@ -54,10 +54,9 @@ impl Destination {
         let can_deal = |it: &AnyTarget| {
             effect == Effect::Create || !it.is_partial() && it.layout.is_contiguous()
         };
+        let has_section = |split: &Split| split.has_section(&shape[RANK - rank..]);
         let is_section = match graph[root].op {
-            Op::Array(array) => {
-                array.backing.split().is_some_and(|it| it.has_section(&shape[RANK - rank..]))
-            }
+            Op::Array(array) => array.backing.split().is_some_and(has_section),
             _ => false,
         };
 
@@ -84,29 +83,28 @@ impl Destination {
             _ => plan.in_order(root, &shape, axis),
         });
         let is_flat = cut.flat(&shape).is_some_and(|flat| flat.is_in_order());
-        let fate = |target: &AnyTarget| match split_of(target)
-            && cut_of(target).as_ref() == Some(&cut)
-        {
+        let keeps_blocks = |it: &AnyTarget| split_of(it) && cut_of(it).as_ref() == Some(&cut);
+        let fate = |target: &AnyTarget| match keeps_blocks(target) {
             true => Ok(Fate::StaysSplit),
             false if can_deal(target) && is_flat => Ok(Fate::IsDealt),
-            false => Err(refusal(format_args!(
-                "a write to views whose blocks differ, or whose rows lie on two members; run it into a new array"
-            ))),
+            false => Err(
+                "a write to views whose blocks differ, or whose rows lie on two members; run it into a new array",
+            ),
         };
         let fates = match graph[root].skeleton() {
             Some(Skeleton::Scatter(_)) if cut.flat(&shape).is_none() => {
-                Err(refusal(format_args!("an `update_at` of a view that permutes the axes")))
+                Err("an `update_at` of a view that permutes the axes")
             }
-            Some(Skeleton::Measured(_, reducer)) if !(reducer.commutes || is_flat) => Err(refusal(
-                format_args!("the `reduce` of an update through a view that reorders the blocks"),
-            )),
+            Some(Skeleton::Measured(_, reducer)) if !(reducer.commutes || is_flat) => {
+                Err("the `reduce` of an update through a view that reorders the blocks")
+            }
             _ => targets.iter().map(fate).collect(),
         };
         match fates {
             Ok(fates) => Ok(Self { effect, shape, cut, rank, fates }),
             // One process can join the blocks.
             Err(_) if processes == 1 => Ok(whole_in(0..1)),
-            Err(why) => Err(why),
+            Err(what) => Err(refusal(what)),
         }
     }
 
@@ -123,16 +121,14 @@ impl Destination {
         has_written: &AtomicBool,
         members: impl FnOnce(Vec<Vec<Share>>) -> Result<Vec<Written>>,
     ) -> Result<Written> {
-        let own = team.first..team.first + team.own.len();
+        let own = team.own.len();
         let is_new = self.effect == Effect::Create;
         let blocks_for = |(target, fate): (&AnyTarget, &Fate)| -> Vec<Box<dyn Writable>> {
-            own.clone()
-                .filter(|_| *fate == Fate::IsDealt)
-                .map(|_| target.memory.new_block())
-                .collect()
+            let count = if *fate == Fate::IsDealt { own } else { 0 };
+            (0..count).map(|_| target.memory.new_block()).collect()
         };
         let mut blocks: Vec<_> = targets.iter().zip(&self.fates).map(blocks_for).collect();
-        let mut shares: Vec<Vec<Share>> = own.clone().map(|_| Vec::new()).collect();
+        let mut shares: Vec<Vec<Share>> = (0..own).map(|_| Vec::new()).collect();
         for ((target, fate), blocks) in targets.iter_mut().zip(&self.fates).zip(&mut blocks) {
             let item = target.item;
             if *fate == Fate::IsDealt {
@@ -147,10 +143,8 @@ impl Destination {
             }
             let mut holdings = Holdings::of_array(&viewed(target), team);
             if *fate == Fate::StaysWhole && !team.spans_processes() {
-                holdings.held = adjacent(
-                    own.clone().map(|member| if member == 0 { target.memory.len() } else { 0 }),
-                )
-                .collect();
+                let lens = (0..own).map(|member| if member == 0 { target.memory.len() } else { 0 });
+                holdings.held = adjacent(lens).collect();
             }
             let mut memories = match fate {
                 Fate::StaysWhole => vec![&mut *target.memory].into_iter(),
@@ -165,27 +159,20 @@ impl Destination {
             Ok(mut all) => all.swap_remove(0),
             Err(why) => {
                 for (target, fate) in targets.iter_mut().zip(&self.fates).filter(|_| !is_new) {
-                    if why.kind() == ErrorKind::Fault
-                        || *fate != Fate::IsDealt && has_written.load(Relaxed)
-                    {
+                    let is_mixed = *fate != Fate::IsDealt && has_written.load(Relaxed);
+                    if why.kind() == ErrorKind::Fault || is_mixed {
                         target.memory.spoil(why.clone());
                     }
                 }
                 return Err(why);
             }
         };
-        for (target, blocks) in
-            targets.iter_mut().zip(blocks).filter(|(_, blocks)| !blocks.is_empty())
-        {
+        let dealt = targets.iter_mut().zip(blocks).filter(|(_, blocks)| !blocks.is_empty());
+        for (target, blocks) in dealt {
             let flat = written.cut.flat(&written.shape).expect("it was checked");
-            let bounds = [0]
-                .into_iter()
-                .chain(adjacent(flat.ranges.iter().map(Range::len)).map(|it| it.end))
-                .collect();
-            target.memory.become_blocks(
-                Split { bounds, own: own.clone(), shape: written.shape[RANK - self.rank..].into() },
-                blocks,
-            );
+            let lens = flat.ranges.iter().map(Range::len);
+            let split = team.split(&written.shape[RANK - self.rank..], lens);
+            target.memory.become_blocks(split, blocks);
         }
         Ok(written)
     }

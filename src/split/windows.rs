@@ -34,14 +34,8 @@ impl Strip {
             let input = whole.reach(results.len());
             let within =
                 Within { first: (results.start * stride % len).wrapping_sub(before), period: len };
-            let axis = Axis {
-                input,
-                output: results.len(),
-                lead: 0,
-                boundary: Boundary::Clamp,
-                within,
-                ..*whole
-            };
+            let output = results.len();
+            let axis = Axis { input, output, lead: 0, boundary: Boundary::Clamp, within, ..*whole };
             return Self { items: first..first + input, axis, unwanted: 0 };
         }
         // The strip keeps the edges that it reaches, and so needs the items that they reflect.
@@ -79,11 +73,8 @@ pub fn home(axis: &Axis, items: &Home) -> Home {
         let [has_start, has_end] =
             [start == 0, end == input].map(|is_edge| is_edge && boundary != Boundary::Wrap);
         let last = (end + lead + 1).saturating_sub(span).div_ceil(stride).min(output);
-        (if has_start { 0 } else { (start + lead).div_ceil(stride) })..if has_end {
-            output
-        } else {
-            last
-        }
+        let first = if has_start { 0 } else { (start + lead).div_ceil(stride) };
+        first..if has_end { output } else { last }
     });
     Home { owned: items.owned.map(|it| first_from(it.start)..first_from(it.end)), inner, ..*items }
 }
@@ -98,16 +89,15 @@ pub fn wrap_around(entry: &Entry, cut: &Cut) -> bool {
 
 impl<'a> Splitter<'a> {
     pub fn overlap(&mut self, entry: &Entry<'a>, cut: &Cut) -> Result<Local<'a>> {
-        let axis = &entry.skeleton().and_then(Skeleton::frame).expect("it has windows").overlap.0
-            [cut.axis];
+        let frame = entry.skeleton().and_then(Skeleton::frame).expect("it has windows");
+        let axis = &frame.overlap.0[cut.axis];
         let items =
             self.part(entry.inputs[0], &cut.map(|results| Strip::new(axis, results).items))?;
         let weights = entry.inputs.get(1).map(|&weights| self.all_of(weights, cut)).transpose()?;
-        Ok(match cut.of(self.worker.member) {
-            own if own.is_empty() => Local::nothing(entry.item),
-            own => {
-                Strip::new(axis, own).results(entry, cut.axis, [items].into_iter().chain(weights))
-            }
-        })
+        let own = cut.of(self.worker.member);
+        if own.is_empty() {
+            return Ok(Local::nothing(entry.item));
+        }
+        Ok(Strip::new(axis, own).results(entry, cut.axis, [items].into_iter().chain(weights)))
     }
 }

@@ -41,12 +41,10 @@ impl<'a> Worker<'a> {
         post: &'a mut dyn Post,
         has_written: &'a AtomicBool,
     ) -> Self {
-        let member = post.member();
-        let members = post.members();
         Self {
             engine,
-            member,
-            members,
+            member: post.member(),
+            members: post.members(),
             failure: None,
             post,
             has_written,
@@ -57,17 +55,11 @@ impl<'a> Worker<'a> {
     }
 
     /// What `work` gives, unless that fails or something has.
-    pub fn attempt<R>(
-        &mut self,
-        work: impl FnOnce(&'a Engine<'a>) -> Result<R>,
-    ) -> Result<R, Failed> {
+    pub fn attempt<R>(&mut self, work: impl FnOnce(&'a Engine<'a>) -> Result<R>) -> Option<R> {
         if self.failure.is_some() {
-            return Err(Failed);
+            return None;
         }
-        work(self.engine).map_err(|why| {
-            self.failure = Some(self.post.blame(why));
-            Failed
-        })
+        work(self.engine).map_err(|why| self.failure = Some(self.post.blame(why))).ok()
     }
 
     /// The same, with the default in the place of what has failed.
@@ -167,7 +159,7 @@ impl<'a> Worker<'a> {
             // Work that is queued may still use memory that the pool hands out.
             Some(gpu) => {
                 let room = self.allocate(place.layout.shape, place.item).parcel;
-                self.attempt(|_| gpu.finish()).ok().map(|()| room)
+                self.attempt(|_| gpu.finish()).map(|()| room)
             }
         };
         self.chores.push_back(Chore::Receive { from, room, place });
@@ -271,6 +263,3 @@ impl<'a> Worker<'a> {
         self.or_default(|_| letter)
     }
 }
-
-/// The worker has noted why.
-pub struct Failed;

@@ -50,9 +50,8 @@ impl Plan {
     /// The cut of `id` along `axis`, in the order of the members, that moves least.
     pub fn in_order(&self, id: Id, shape: &Dims, axis: usize) -> Cut {
         let home = self[id].home.as_ref().map(|home| &home.owned);
-        home.filter(|it| it.axis == axis && it.is_in_order())
-            .cloned()
-            .unwrap_or_else(|| self.by_weights(shape, axis))
+        let fitting = home.filter(|it| it.axis == axis && it.is_in_order());
+        fitting.cloned().unwrap_or_else(|| self.by_weights(shape, axis))
     }
 
     /// The home of `id`, or one that shares the work.
@@ -142,6 +141,7 @@ impl Plan {
                     |axis: &usize| graph[input].len() > 0 && runs_across(shape, *axis, lines);
                 let of_results =
                     |cut: &Cut| Some(cut.clone().along(twin(shape, cut.axis, &entry.shape, lines)));
+                let is_unsplit = self[input].home.is_none() || self[input].is_folded;
                 match (skeleton, (0..RANK).find(is_across)) {
                     _ if is_across(&home.owned.axis) => {
                         Ok((home.map(of_results), Method::NearHome))
@@ -150,17 +150,12 @@ impl Plan {
                     (Skeleton::Scan(..), _) => {
                         settled(self.along_lines(input, shape, lines), Method::AtHome)
                     }
-                    (_, Some(axis)) => Ok((
-                        Home::exactly(self.by_weights(shape, axis)).map(of_results),
-                        Method::NearHome,
-                    )),
-                    (Skeleton::Sort(..), _) => settled(anew(), Method::Stored),
-                    _ if self[input].home.is_none()
-                        || self[input].is_folded
-                        || lines.len <= SHORT_LINE =>
-                    {
-                        Ok((None, Method::Whole))
+                    (_, Some(axis)) => {
+                        let across = Home::exactly(self.by_weights(shape, axis));
+                        Ok((across.map(of_results), Method::NearHome))
                     }
+                    (Skeleton::Sort(..), _) => settled(anew(), Method::Stored),
+                    _ if is_unsplit || lines.len <= SHORT_LINE => Ok((None, Method::Whole)),
                     _ => Err(refusal(format_args!(
                         "the {} of a single line; gather its items, and run it on one backend",
                         skeleton.kind()

@@ -62,17 +62,14 @@ fn inputs<'e>(entry: &Entry<'e>) -> &'e [Id] {
 
 /// Whether parts of `entry` may leave out some items of its `input`, which can be computed by itself.
 fn hides_items(entry: &Entry, input: &Entry) -> bool {
-    input.len() > 0
-        && match entry.op {
-            Op::View(view) => view
-                .apply(&Layout::row_major(input.shape))
-                .is_some_and(|it| it.distinct_items() < input.len()),
-            Op::Skeleton(Skeleton::Overlap(frame, _), _) => {
-                !frame.overlap.0.iter().all(Axis::sees_all)
-            }
-            Op::Skeleton(..) => entry.len() == 0,
-            _ => false,
-        }
+    let hides = |view: Layout| view.distinct_items() < input.len();
+    match entry.op {
+        _ if input.len() == 0 => false,
+        Op::View(view) => view.apply(&Layout::row_major(input.shape)).is_some_and(hides),
+        Op::Skeleton(Skeleton::Overlap(frame, _), _) => !frame.overlap.0.iter().all(Axis::sees_all),
+        Op::Skeleton(..) => entry.len() == 0,
+        _ => false,
+    }
 }
 
 /// All that ranks must agree on for a node, which leaves out values and addresses.
@@ -90,7 +87,7 @@ fn hash_call(entry: &Entry, digest: &mut DefaultHasher) {
     }
 }
 
-pub fn refusal(what: std::fmt::Arguments) -> Error {
+pub fn refusal(what: impl std::fmt::Display) -> Error {
     error!(Unsupported, "a cluster cannot split {what}")
 }
 
@@ -107,11 +104,9 @@ impl Plan {
         let mut digest = DefaultHasher::new();
         for (id, entry) in graph.entries().take(root.0 + 1).filter(|(id, _)| is_needed[id.0]) {
             let of_array = |array: &AnyView, digest: &mut DefaultHasher| {
-                let holdings = Holdings::of_array(array, team);
-                super::of(array.backing, team)
-                    .map(|split| (&split.bounds, array.layout))
-                    .hash(digest);
-                (holdings.home(), Method::Anywhere)
+                let split = super::of(array.backing, team);
+                split.map(|split| (&split.bounds, array.layout)).hash(digest);
+                (Holdings::of_array(array, team).home(), Method::Anywhere)
             };
             let (home, method) = match entry.op {
                 _ if entry.len() == 0 => (None, Method::Anywhere),
@@ -131,22 +126,18 @@ impl Plan {
             let is_folded = plan.is_folded(graph, entry, method);
             method.hash(&mut digest);
             hash_call(entry, &mut digest);
-            let mut fallible =
-                inputs(entry).iter().filter(|&&input| plan[input].can_fault).peekable();
+            let fallible = inputs(entry).iter().filter(|&&input| plan[input].can_fault);
             let has_checks = entry.functions().any(|function| function.facts().can_fault);
-            let can_fault = has_checks || fallible.peek().is_some();
-            let hidden: Vec<_> = fallible
-                .filter(|&&input| !reads(&input) && hides_items(entry, &graph[input]))
-                .collect();
+            let can_fault = has_checks || fallible.clone().next().is_some();
+            let is_hidden = |input: &&Id| !reads(input) && hides_items(entry, &graph[**input]);
+            let hidden: Vec<_> = fallible.filter(is_hidden).collect();
             plan.partly_seen.extend(hidden);
             plan.nodes[id.0] =
                 NodePlan { home, method, is_folded, is_needed: true, reads_target, can_fault };
         }
-        let captured = graph
-            .gathered
-            .iter()
-            .filter_map(|it| Some((&it.source.backing.split()?.bounds, it.source.layout)));
-        captured.for_each(|array| array.hash(&mut digest));
+        let captured = graph.gathered.iter().map(|it| &it.source);
+        let splits = captured.filter_map(|it| Some((&it.backing.split()?.bounds, it.layout)));
+        splits.for_each(|array| array.hash(&mut digest));
         Ok(Self { digest: digest.finish(), ..plan })
     }
 
@@ -181,21 +172,15 @@ impl Plan {
     }
 
     fn is_folded(&self, graph: &Graph, entry: &Entry, method: Method) -> bool {
-        match entry.skeleton() {
+        let passes_on = |input: &Id| self[*input].is_folded && graph[*input].len() >= entry.len();
+        let is_unsplit = |input: &Id| self[*input].is_folded || self[*input].home.is_none();
+        let folds = match entry.skeleton() {
             // Along the first axis, that holds however few rows there are.
-            Some(Skeleton::Reduce(_, lines)) if method == Method::Stored || lines.outer == 1 => {
-                true
-            }
-            Some(Skeleton::Reproducible(_) | Skeleton::Scatter(Scatter { start: Some(_), .. })) => {
-                true
-            }
-            _ => {
-                let passes_on =
-                    |input: &Id| self[*input].is_folded && graph[*input].len() >= entry.len();
-                let is_unsplit = |input: &Id| self[*input].is_folded || self[*input].home.is_none();
-                inputs(entry).iter().any(passes_on) && inputs(entry).iter().all(is_unsplit)
-            }
-        }
+            Some(Skeleton::Reduce(_, lines)) => method == Method::Stored || lines.outer == 1,
+            Some(Skeleton::Scatter(scatter)) => scatter.start.is_some(),
+            other => matches!(other, Some(Skeleton::Reproducible(_))),
+        };
+        folds || inputs(entry).iter().any(passes_on) && inputs(entry).iter().all(is_unsplit)
     }
 }
 
