@@ -45,7 +45,7 @@ fn means<T: Float, const N: usize>(
     frame: Frame<T>,
     graph: &mut Graph,
 ) -> Result<Operand<T, N>> {
-    let area = frame.overlap.each(|axis| axis.span).iter().product::<usize>();
+    let area = frame.overlap.taps();
     let weight = scale::<T>(area).recip();
     let weights = indices([area]).map(f!(|_| weight)).operand::<false>(graph)?;
     let filter = Weights { weights, flips: false };
