@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::Mutex;
 
 use anyhow::Result;
 use tempfile::NamedTempFile;
@@ -11,21 +12,25 @@ pub use self::signals::discard_on_signals;
 
 /// Lets `fill` write a draft, which then takes the place and the permissions of `path`.
 pub fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let mut draft = beside(path)?;
-    if let Ok(old) = fs::metadata(path) {
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    fill(draft.as_file_mut())?;
-    draft.as_file().sync_all()?;
-    draft.persist(path).map_err(io::Error::from)?;
-    Ok(())
+    beside(path, |mut draft| {
+        if let Ok(old) = fs::metadata(path) {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        fill(draft.as_file_mut())?;
+        draft.as_file().sync_all()?;
+        draft.persist(path).map_err(io::Error::from)?;
+        Ok(())
+    })
 }
 
-/// A draft in the folder of `path`, since a rename is atomic only within one file system.
-pub fn beside(path: &Path) -> io::Result<NamedTempFile> {
+/// Gives `work` a draft in the folder of `path`, since a rename is atomic only within one file system.
+pub fn beside(path: &Path, work: impl FnOnce(NamedTempFile) -> Result<()>) -> Result<()> {
+    // A signal removes only the latest draft, so threads take turns.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
     // Opened here to get the permissions of any new file; tempfile's own are private.
     let create = |draft: &Path| signals::watch(draft).and_then(|()| File::create_new(draft));
-    tempfile::Builder::new().prefix(".skel-").make_in(path.parent().unwrap_or(path), create)
+    work(tempfile::Builder::new().prefix(".skel-").make_in(path.parent().unwrap_or(path), create)?)
 }
 
 #[cfg(unix)]
@@ -79,4 +84,27 @@ mod signals {
     }
 
     pub fn discard_on_signals() {}
+}
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn threads_have_one_draft_at_a_time() {
+        let folder = tempfile::tempdir().unwrap();
+        let save = || {
+            beside(&folder.path().join("checkpoint"), |_draft| {
+                thread::sleep(Duration::from_millis(20));
+                assert_eq!(fs::read_dir(&folder)?.count(), 1);
+                Ok(())
+            })
+        };
+        thread::scope(|scope| {
+            [(); 4].map(|()| scope.spawn(save)).map(|it| it.join().unwrap().unwrap())
+        });
+    }
 }

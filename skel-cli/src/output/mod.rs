@@ -94,7 +94,7 @@ impl OutputKind {
         let (folder, file) = path.parent().zip(path.file_name()).context("it names a folder")?;
         ensure!(folder.is_dir(), "the folder {} does not exist", folder.display());
         let path = fs::canonicalize(folder)?.join(file);
-        draft::beside(&path)?;
+        draft::beside(&path, |_| Ok(()))?;
         Ok(Self::File(path))
     }
 }
