@@ -51,6 +51,7 @@ impl Column {
 
 impl Args {
     pub fn run(self, named: Option<Backend>) -> Result<()> {
+        crate::plot::check_name(self.plot.as_deref())?;
         let plot = self.plot.as_deref().map(Output::check).transpose()?;
         let listed =
             self.backends.iter().map(|name| name.parse()).collect::<skel::Result<Vec<_>>>()?;

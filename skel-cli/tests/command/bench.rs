@@ -38,4 +38,5 @@ fn it_refuses_before_it_measures() {
     sandbox.refuse("bench cpu vulkan", &["vulkan"]);
     sandbox.refuse("bench --side 0", &["--side"]);
     sandbox.refuse("bench --plot absent/chart.svg", &["absent"]);
+    sandbox.refuse("bench --plot chart.png", &["must end in .svg"]);
 }
