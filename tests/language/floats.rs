@@ -66,6 +66,16 @@ macro_rules! floats {
         }
 
         #[test]
+        fn a_side_that_rounds_away_does_not_overflow_a_hypotenuse() {
+            let longest = $T::MAX * ($T::EPSILON / 2.0).sqrt();
+            let sides = seeded(3, 200, |bits| longest / (1.001 + (bits % 4096) as $T / 64.0));
+            each!(sides, identical, |side| [
+                $T::MAX.hypot(side) => $T::MAX.max(side),
+                side.hypot($T::MIN) => $T::MAX.max(side),
+            ]);
+        }
+
+        #[test]
         fn complex_numbers_follow_num_complex() {
             let parts: Vec<_> = doubles(3, 3).iter().map(|&it| 2.0 * it as $T).chain([0.0, -1.5]).collect();
             let numbers = square(&parts).into_iter().map(|(re, im)| Complex::new(re, im));

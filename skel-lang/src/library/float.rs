@@ -48,7 +48,10 @@ impl<T: Float> FloatMethods for T {
     // Beside the greatest float, an error of one ULP would be an overflow.
     fn hypot(self, other: Self) -> Self {
         let (a, b) = (self.abs(), other.abs());
-        if (a + b == a) | (a + b == b) { a + b } else { a.near_hypot(b) }
+        let (short, long) = if a < b { (a, b) } else { (b, a) };
+        // Up to this ratio, the root of half an epsilon, the short side rounds away.
+        let ratio = const { if size_of::<T>() == 4 { 2.44140625e-4 } else { 1.05367121277235e-8 } };
+        if short <= long * T::of(ratio) { long } else { a.near_hypot(b) }
     }
 
     // PoCL's gives up before the result vanishes, and drops its sign. Legendre's duplication formula halves the argument.
