@@ -215,6 +215,24 @@ fn twin_operations_in_two_branches_wrap() {
     });
 }
 
+/// The two that are hidden from it must not be twins again.
+#[test]
+fn so_do_those_in_three_branches() {
+    agree!(square(&[0_u64, 7, 1 << 40, u64::MAX - 3]), |(x, y): (u64, u64)| {
+        let small = u64::from(y as u16);
+        if x == y {
+            [y << 32, y.wrapping_mul(1000)]
+        } else {
+            let words = if x as u8 <= y as u8 {
+                [x << 32, x.wrapping_mul(1000)]
+            } else {
+                [small << 32, small * 1000]
+            };
+            [words[0] >> 32, words[1] / 1000]
+        }
+    });
+}
+
 #[test]
 fn so_do_those_on_a_constant_table() {
     const LARGE: [u64; 3] = [7, 1 << 40, u64::MAX - 3];

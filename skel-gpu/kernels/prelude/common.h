@@ -54,6 +54,14 @@ typedef offset_t tile_offset_t;
 #define ABSOLUTE(T, x) fabs(x)
 #endif
 
+// An integer of which NVIDIA's compiler knows nothing. With only the `|`, two of them could be merged.
+DEVICE u64 opaque(u64 x) {
+#if IS_NVIDIA
+    asm("" : "+l"(x));
+#endif
+    return x | OPAQUE_ZERO;
+}
+
 #ifndef unfused_float
 #define unfused_float(x) (x)
 #define unfused_double(x) (x)

@@ -164,7 +164,7 @@ impl<'a> Writer<'a> {
                 (None, Expr::Aggregate(parts)) => self.aggregate(*id, parts),
                 (None, &Expr::Load(pointer, offset)) => self.load(*id, pointer, offset),
                 (None, _) if self.opaque.contains(id) => {
-                    format!("{} = ({}) | OPAQUE_ZERO;", self.declaration(*id), self.expr(*id, expr))
+                    format!("{} = opaque({});", self.declaration(*id), self.expr(*id, expr))
                 }
                 (None, _) => format!("{} = {};", self.declaration(*id), self.expr(*id, expr)),
             },
