@@ -224,3 +224,19 @@ fn constant_zeros_behave_as_any_others() {
         u64::from(flag.then_some(11.0_f32).unwrap_or(-0.0).next_up().to_bits()),
     ]);
 }
+
+/// NVIDIA's assembler may take the bits of 1.0 for 1. The flag's other uses keep its conversion in the PTX.
+#[test]
+fn a_float_made_of_a_bool_has_a_floats_bits() {
+    agree!(square(&[0_u64, 1, 6]), |(x, y): (u64, u64)| {
+        let mut flag = x & 1 == 1;
+        let bits = f32::from(flag).to_bits();
+        let wide = f64::from(flag).to_bits();
+        let mut sum = u64::from(flag) ^ u64::from(x > y);
+        if y > 0 {
+            flag = if flag { flag } else { y & 1 == 1 };
+            sum += 9 / y + u64::from(flag);
+        }
+        (sum, u64::from(bits), bits as f32, wide as f32)
+    });
+}

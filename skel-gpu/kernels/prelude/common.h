@@ -42,7 +42,7 @@ typedef offset_t tile_offset_t;
 
 // This hides a negation, so that NVIDIA's compiler finds no absolute value for its assembler to get wrong.
 // A kernel that still has one of the pitfalls in `assembler.rs` is compiled again, with all its integer
-// arithmetic hidden.
+// arithmetic hidden, and the integers that become floats.
 // It is no `- 1`, which NVIDIA's OpenCL would merge wrongly with the least integer. It is signed, so that
 // `x | OPAQUE_ZERO` has the type of `x`, and keeps its sign when it is widened.
 #define OPAQUE_ZERO (IS_NVIDIA ? (i32)(GRID_DEPTH / 2) : 0)

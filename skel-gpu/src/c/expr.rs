@@ -109,6 +109,9 @@ pub fn cast(from: Prim, to: Prim, a: &str) -> String {
         (Prim::F32 | Prim::F64, Prim::Int { signed, bytes }) => (signed, bytes),
         // The compiler would move a wider negation to after the cut.
         (Prim::Int { bytes: 4.., .. }, Prim::Int { bytes: 2, .. }) => return cut(to, a),
+        (Prim::Bool | Prim::Int { .. }, Prim::F32 | Prim::F64) => {
+            return format!("({ty})HIDDEN({a})");
+        }
         _ => return format!("({ty}){a}"),
     };
     // Saturates, with NaN as 0. Both limits are powers of two, which floats hold exactly.
