@@ -8,7 +8,7 @@ mod small;
 use skel::ErrorKind::Fault;
 use skel::prelude::*;
 use support::operators::{integer, mix};
-use support::{Item, backends, check_change, check_error, check_run, random, seeded};
+use support::{Item, check_change, check_error, check_run, random, seeded};
 
 use crate::sizes::{PARTITION_TILE, ragged, sweep};
 
@@ -28,17 +28,11 @@ pub fn check_folds<T: Item>(
     plain: fn(T, T) -> T,
 ) {
     let pairs = scattered(len, room, make);
-    let before = random([room], make).into_vec().unwrap();
-    let mut expected = before.clone();
+    let before = random([room], make);
+    let mut expected = before.read().unwrap().to_vec();
     pairs.iter().for_each(|&(index, value)| expected[index] = plain(expected[index], value));
-    for backend in &backends() {
-        let mut x = Vector::from(before.clone());
-        x.update_at(View::from(&pairs), combine).run(backend).unwrap();
-        for (n, (got, expected)) in x.read().unwrap().iter().zip(&expected).enumerate() {
-            let (got, expected) = (format!("{got:?}"), format!("{expected:?}"));
-            assert_eq!(got, expected, "{backend}: {n} of {room}, {len} pairs");
-        }
-    }
+    let fold = |x: &mut Vector<T>, on: &Backend| x.update_at(View::from(&pairs), combine).run(on);
+    check_change(format!("{len} pairs"), &before, fold, &expected);
 }
 
 /// It is not associative.
