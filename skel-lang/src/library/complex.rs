@@ -219,8 +219,9 @@ impl<T: Float> ComplexMethods<T> for Complex<T> {
     fn powf(self, exponent: T) -> Self {
         let turn =
             Complex::cis(if exponent == T::zero() { exponent } else { self.arg() * exponent });
-        let size = self.norm().powf(exponent);
-        if self.norm().is_normal() & size.is_finite() {
+        let norm = self.norm();
+        let size = norm.powf(exponent);
+        if norm.is_normal() & size.is_finite() {
             return turn * size;
         }
         // The root of a norm is always in range.
