@@ -44,14 +44,13 @@ impl Rng {
 
     /// The next word.
     pub fn next_u32(&mut self) -> u32 {
-        if self.unused == 0 {
-            self.words = philox(self.seed, self.next_block, self.stream);
-            self.next_block += 1;
-            self.unused = 4;
-        }
-        let [word, a, b, c] = self.words;
+        // No branch assigns to `self`, or its arithmetic would have to be hidden from NVIDIA's optimiser.
+        let is_spent = self.unused == 0;
+        let [word, a, b, c] =
+            if is_spent { philox(self.seed, self.next_block, self.stream) } else { self.words };
         self.words = [a, b, c, 0];
-        self.unused -= 1;
+        self.next_block += is_spent as u64;
+        self.unused = if is_spent { 3 } else { self.unused - 1 };
         word
     }
 
