@@ -286,6 +286,25 @@ fn stir(v: u32) -> u32 {
     v.wrapping_mul(33).wrapping_add(v >> 9)
 }
 
+/// It would hang on each of these too.
+#[test]
+fn chains_of_minima_compile() {
+    let items = [[1_u64, 9, 4], [7, 3, 8], [6, 9, 2], [5, 5, u64::MAX - 1]];
+    agree!(items, |[x, y, z]: [u64; 3]| (x - 1).min(y - 1).min(!z));
+    agree!(items, |[x, y, z]: [u64; 3]| {
+        let mut most = x + 1;
+        for next in [9 - y, !z] {
+            if next > most {
+                most = next;
+            }
+        }
+        most
+    });
+    agree!(items, |[x, y, z]: [u64; 3]| {
+        (x.min(y - 1).min(z - 1)..y).fold(0, |hash, n| hash * 3 + n)
+    });
+}
+
 #[test]
 fn a_counter_from_the_least_integer_keeps_its_sign() {
     agree!([i32::MIN, i32::MIN + 1, i32::MIN + 4], |end: i32| {

@@ -15,6 +15,7 @@ mod function;
 mod jam;
 mod liveness;
 mod loops;
+mod min_chains;
 mod opaque;
 mod port;
 pub(crate) mod ranges;

@@ -11,7 +11,7 @@ use super::loops::{is_steady, most_unrolled_trips, unrolled_len_within};
 use super::ranges::Findings;
 use super::tables::{Constants, Named, is_large};
 use super::types::{Types, initialiser, selector};
-use super::{Hazards, expr, liveness, opaque, shift_chains};
+use super::{Hazards, expr, liveness, min_chains, opaque, shift_chains};
 use crate::tuning::word_bytes;
 
 /// A captured array's items of up to so many bytes are loaded in the widest words that fit.
@@ -45,17 +45,21 @@ impl<'a> Writer<'a> {
         constants: &'a mut Constants,
         window: Option<Dims>,
     ) -> Self {
+        let most_unrolled_trips = most_unrolled_trips(window);
+        let mut opaque = opaque::results(function, findings);
+        opaque.extend(shift_chains::cuts(function));
+        opaque.extend(min_chains::cuts(function, most_unrolled_trips));
         Self {
             function,
             findings,
             uses: liveness::uses(function),
-            opaque: &opaque::results(function, findings) | &shift_chains::cuts(function),
+            opaque,
             types,
             constants,
             aliases: HashMap::new(),
             hazards: Hazards::default(),
             takes_tables: false,
-            most_unrolled_trips: most_unrolled_trips(window),
+            most_unrolled_trips,
             text: String::new(),
         }
     }
