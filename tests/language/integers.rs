@@ -1,7 +1,7 @@
 //! Every operator and method of every integer type.
 
 use skel::prelude::*;
-use support::{check_run, seeded};
+use support::{check, check_run, seeded};
 
 use crate::compare::square;
 
@@ -303,6 +303,15 @@ fn chains_of_minima_compile() {
     agree!(items, |[x, y, z]: [u64; 3]| {
         (x.min(y - 1).min(z - 1)..y).fold(0, |hash, n| hash * 3 + n)
     });
+}
+
+#[test]
+fn so_do_those_that_span_fused_functions() {
+    let items = Vector::from(vec![[1_u64, 9, 4], [7, 3, 8], [6, 9, u64::MAX - 1]]);
+    let operands = items.map(f!(|[x, y, z]| [x - 1, y - 1, !z]));
+    check("from operands", operands.map(f!(|[x, y, z]| x.min(y).min(z))), &[0, 2, 1]);
+    let begun = items.map(f!(|[x, y, z]| ((x - 1).min(y - 1), z)));
+    check("from a minimum", begun.map(f!(|(least, z)| least.min(!z))), &[0, 2, 1]);
 }
 
 #[test]

@@ -5,6 +5,8 @@ use skel_core::ir::Recipe;
 use skel_core::layout::Dims;
 use skel_core::ty::Type;
 
+use super::loops::most_unrolled_trips;
+use super::min_chains::{Extremum, MinChains};
 use super::ranges::{Findings, Variant};
 use super::tables::Named;
 use super::writer::Writer;
@@ -19,6 +21,8 @@ pub(super) struct Callee {
     pub calls: usize,
     /// The span of the window that is its last parameter.
     pub window: Option<Dims>,
+    /// What the functions before it may have made of its arguments.
+    pub arguments: Extremum,
 }
 
 /// A user function that has been written.
@@ -29,6 +33,7 @@ pub(super) struct Defined {
     pub hazards: Hazards,
     /// Whether it takes the buffer of [`Constants`].
     pub takes_tables: bool,
+    pub extremum: Extremum,
 }
 
 impl Module {
@@ -36,7 +41,7 @@ impl Module {
     /// of `operands`, whose shapes follow from their types.
     pub(super) fn function(
         &mut self,
-        callee @ Callee { recipe, variant, calls, window }: Callee,
+        callee @ Callee { recipe, variant, calls, window, arguments }: Callee,
         operands: &[&Named],
     ) -> Result<Defined> {
         if let Some(defined) = self.defined.get(&callee) {
@@ -57,8 +62,10 @@ impl Module {
             returns = Type::Array(recipe.returns, calls);
             jam::jam(&mut function, &mut findings, returns, calls);
         }
+        let MinChains { cuts, result: extremum } =
+            MinChains::find(&function, arguments, most_unrolled_trips(window));
         let mut writer =
-            Writer::new(&function, &findings, &mut self.types, &mut self.constants, window);
+            Writer::new(&function, &findings, cuts, &mut self.types, &mut self.constants, window);
         let params = function.params.iter().zip(operands);
         let mut params: String = params.map(|(&id, it)| writer.parameters(id, it)).collect();
         if let Some((span, &param)) = window.zip(function.params.last()) {
@@ -74,7 +81,7 @@ impl Module {
         let returns = self.types.name(returns);
         put!(self.functions, "DEVICE {returns} {name}({params}Fault* fault) {{");
         put!(self.functions, "{body}    return {result};\n}}\n");
-        let defined = Defined { name, returns, hazards, takes_tables };
+        let defined = Defined { name, returns, hazards, takes_tables, extremum };
         self.defined.insert(callee, defined.clone());
         Ok(defined)
     }

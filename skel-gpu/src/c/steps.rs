@@ -5,6 +5,7 @@ use skel_core::layout::{Layout, RANK};
 use skel_core::ty::Type;
 
 use super::function::{Callee, Defined};
+use super::min_chains::Extremum;
 use super::tables::{Named, is_large};
 use super::types::selector;
 use super::{Hazards, Module};
@@ -48,6 +49,7 @@ impl Module {
         let Port { name, chain, .. } = *port;
         let mut text = String::new();
         let mut hazards = Hazards::default();
+        let mut results = Extremum::PLAIN;
         let indent = if form == Form::Packet { "        " } else { "    " };
         let mut items: Vec<_> = match form {
             Form::Alone | Form::Packet => vec![Item::new("s".into(), "position".into())],
@@ -78,13 +80,15 @@ impl Module {
             };
             let variant = port.variants.iter().find(|it| it.0 == StepId(n)).map(|it| it.1);
             let calls = if variant.is_some_and(|it| it.jams) { items.len() } else { 1 };
+            let callee =
+                Callee { recipe, variant, calls, window: chain.window, arguments: results };
             for items in items.chunks(calls) {
                 let named =
                     items.iter().flat_map(|item| operands.iter().map(|it| &item.names[it.0]));
                 let operands: Vec<_> = named.collect();
-                let callee = Callee { recipe, variant, calls, window: chain.window };
                 let function = self.function(callee, &operands)?;
                 hazards = hazards.with(function.hazards);
+                results = results.or(function.extremum);
                 put!(text, "{indent}{}", self.call(&function, &operands, (StepId(n), ty), items));
             }
         }

@@ -11,7 +11,7 @@ use super::loops::{is_steady, most_unrolled_trips, unrolled_len_within};
 use super::ranges::Findings;
 use super::tables::{Constants, Named, is_large};
 use super::types::{Types, initialiser, selector};
-use super::{Hazards, expr, liveness, min_chains, opaque, shift_chains};
+use super::{Hazards, expr, liveness, opaque, shift_chains};
 use crate::tuning::word_bytes;
 
 /// A captured array's items of up to so many bytes are loaded in the widest words that fit.
@@ -26,6 +26,7 @@ pub(super) struct Writer<'a> {
     findings: &'a Findings,
     uses: Vec<usize>,
     opaque: FxHashSet<Id>,
+    hidden_comparisons: FxHashSet<Id>,
     types: &'a mut Types,
     constants: &'a mut Constants,
     /// The values that have no variable of their own, as they are or hold tables.
@@ -41,25 +42,23 @@ impl<'a> Writer<'a> {
     pub fn new(
         function: &'a Function,
         findings: &'a Findings,
+        hidden_comparisons: FxHashSet<Id>,
         types: &'a mut Types,
         constants: &'a mut Constants,
         window: Option<Dims>,
     ) -> Self {
-        let most_unrolled_trips = most_unrolled_trips(window);
-        let mut opaque = opaque::results(function, findings);
-        opaque.extend(shift_chains::cuts(function));
-        opaque.extend(min_chains::cuts(function, most_unrolled_trips));
         Self {
             function,
             findings,
             uses: liveness::uses(function),
-            opaque,
+            opaque: &opaque::results(function, findings) | &shift_chains::cuts(function),
+            hidden_comparisons,
             types,
             constants,
             aliases: HashMap::new(),
             hazards: Hazards::default(),
             takes_tables: false,
-            most_unrolled_trips,
+            most_unrolled_trips: most_unrolled_trips(window),
             text: String::new(),
         }
     }
@@ -291,6 +290,10 @@ impl<'a> Writer<'a> {
         match *expr {
             Expr::Neg(a) if is_narrow(a) => {
                 expr::narrow(Operator::Sub, self.prim(a), "0", &value(a))
+            }
+            Expr::Binary(op, a, b) if self.hidden_comparisons.contains(&id) => {
+                let hidden = format!("({})opaque({})", self.types.name(self.ty(a)), value(a));
+                expr::binary(op, self.prim(a), &hidden, &value(b))
             }
             Expr::Binary(op, a, b) if is_narrow(a) => {
                 expr::narrow(op, self.prim(a), &value(a), &value(b))
